@@ -115,3 +115,9 @@ def current_line(context: Any) -> Line:
     return min(
         lines, key=lambda line: (max(line.start - now, now - line.end, 0), line.name != active, not line.speaker)
     )
+
+
+def needed_character(context: Context) -> Object:
+    if character := current_character(context):
+        return character
+    raise LipSyncError("Select a character")

@@ -14,9 +14,8 @@ from ..blender.status import Status
 from ..blender.strips import strip_lines
 from ..core.messages import LipSyncError, Message
 from . import state
-from .context import current_character, settings_of
+from .context import current_character, needed_character, settings_of
 from .feedback import allowed, tell
-from .operators import needed_character
 
 STATUS_ICONS = {
     Status.BAKED: "CHECKMARK",

@@ -15,7 +15,7 @@ from ..core.steps import Steps
 from ..playback import STUDY_SETUPS, STYLES
 from . import state
 from .background import BackgroundOperator
-from .context import current_character, motion_settings, orders, own_motion, settings_of
+from .context import current_character, motion_settings, needed_character, orders, own_motion, settings_of
 from .feedback import allowed, refuse, tell
 
 STYLE_ITEMS = [
@@ -32,12 +32,6 @@ STYLE_ITEMS = [
     ("study6", "Study 6: Lookahead, Finished", "A set-up of Ryoichiro Debuchi's study"),
     ("study7", "Study 7: Lookahead", "A set-up of Ryoichiro Debuchi's study"),
 ]
-
-
-def needed_character(context: Context) -> Object:
-    if character := current_character(context):
-        return character
-    raise LipSyncError("Select a character")
 
 
 class LIPSYNC_OT_bake(BackgroundOperator):

@@ -10,8 +10,8 @@ from bpy.types import Context, Event, Object
 from ...blender.rig import editing, end_preview
 from ...core.messages import LipSyncError, Message
 from ...mapping import preset
-from ..context import current_character
-from ..feedback import refuse, tell
+from ..context import current_character, needed_character
+from ..feedback import allowed, refuse, tell
 from ..state import forget
 from .properties import editor_of
 
@@ -35,14 +35,12 @@ class CharacterOperator(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        cls.poll_message_set(pgettext_tip("Select a character"))
-        return current_character(context) is not None
+        return allowed(cls, lambda: needed_character(context))
 
     def execute(self, context: Context) -> set[Any]:
         end_preview()
-        character: Any = current_character(context)
         try:
-            message = self.change(context, character)
+            message = self.change(context, needed_character(context))
         except LipSyncError as error:
             return refuse(self, error)
         forget()
