@@ -11,6 +11,7 @@ from .decoding import choose_visemes, make_cues, make_curves, runs
 from .features import BANDS, FRAME_RATE, Samples, measure, normalise
 from .guidance import follow
 from .phones import PAUSE, PHONES, Array
+from .recognition import recognise
 from .transcript import read
 
 Progress = Callable[[float], None]
@@ -36,11 +37,13 @@ def analyse(samples: Samples, rate: float, transcript: str | None = None, progre
         return lambda share: progress(start + (end - start) * share) if progress else None
 
     script = read(transcript or "")
-    heard_by = 0.6 if script.words else 1.0
-    probabilities, level = hear(samples, rate, stage(0, 0.95 * heard_by))
+    heard_by = 0.6 if script.words else 0.75
+    probabilities, level = hear(samples, rate, stage(0, heard_by))
     notes: list[Message] = []
+    settled = np.zeros(len(probabilities), np.bool_)
     if script.words:
-        notes = follow(probabilities, script, stage(0.95 * heard_by, 0.95))
+        settled, notes = follow(probabilities, script, stage(heard_by, 0.9))
+    recognise(probabilities, settled, stage(0.9 if script.words else heard_by, 0.95))
     visemes = choose_visemes(probabilities)
     take = Take(make_cues(visemes, probabilities), make_curves(visemes, probabilities, level), tuple(notes))
     stage(0, 1)(1)

@@ -1,15 +1,15 @@
 """From the probabilities of phones to cues and curves."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from ..core.timeline import Cue, Curves, Floats
 from ..core.visemes import SHAPES, SILENCE, TONGUE_UP, VISEMES, VOLUME
 from .features import FRAME_RATE
-from .phones import BEST, NUMBER, PAUSE, POSSIBLE, TONGUE_TIP, Array, Indices
+from .phones import BEST, NUMBER, PAUSE, POSSIBLE, TONGUE_TIP, Array, Indices, Mask
 
 REST = VISEMES.index(SILENCE)
 
@@ -20,16 +20,28 @@ LIP_ODDS = 1.5  # the network misses more closures than it makes up
 # A burst of sound this far from others is speech only if the network is sure of this many of its frames.
 APART, SURE_FRAMES, SURE = 40, 8, 0.95
 
+SHORTEST_PIECE, LONGEST_PIECE = 1000, 2500  # frames
 _LANE, _RUN_UP = 1000, 100  # frames
 _SMOOTHING = np.array([1, 3, 4, 3, 1]) / 12
 _BREATH = NUMBER["hh"]
 
 
-def runs(mask: NDArray[np.bool_], bridging: int = 0) -> list[tuple[int, int]]:
+def runs(mask: Mask, bridging: int = 0) -> list[tuple[int, int]]:
     """The start and end of each stretch of true values. Gaps of up to `bridging` do not end one."""
     starts, ends = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).T
     bridged = np.flatnonzero(starts[1:] - ends[:-1] <= bridging)
     return list(zip(np.delete(starts, bridged + 1).tolist(), np.delete(ends, bridged).tolist(), strict=True))
+
+
+def pieces(probabilities: Array) -> Iterator[tuple[int, int]]:
+    """Stretches short enough to search whole, cut at the clearest pauses."""
+    start = 0
+    while len(probabilities) - start > LONGEST_PIECE:
+        pause = probabilities[start + SHORTEST_PIECE : start + LONGEST_PIECE, PAUSE]
+        end = start + SHORTEST_PIECE + int(np.convolve(pause, np.hanning(81), "same").argmax())
+        yield start, end
+        start = end
+    yield start, len(probabilities)
 
 
 def choose_visemes(probabilities: Array) -> Indices:

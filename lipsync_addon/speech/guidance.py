@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..core.messages import Message
 from .alignment import STRAY, Alignment, Costs, align
-from .decoding import REST
-from .phones import BEST, NUMBER, PAUSE, Array, Indices, Word
+from .decoding import REST, pieces
+from .phones import BEST, NUMBER, Array, Indices, Mask, Word
 from .transcript import Script
 
 COSTS = Costs(stray=3.0, skip=8.0)
@@ -21,7 +20,6 @@ MOST_STRAY = 12
 LEAST_PHONES = 12  # a shorter passage could fit by chance
 WORST_PASSAGE, WORST_PHONE = -0.7, -7.0  # mean fit
 
-SHORTEST_PIECE, LONGEST_PIECE = 1000, 2500  # frames
 SPARE_PHONES = 60  # offered on each side of where a piece seems to be
 GRAM = 5  # shapes in a row that place a piece in the transcript
 MOST_PLACES = 64  # of each gram, nearest first
@@ -29,12 +27,12 @@ _SHAPE = BEST.argmax(axis=1)
 _LISTED = 5
 
 
-def follow(probabilities: Array, script: Script, progress: Callable[[float], None]) -> list[Message]:
-    """Changes `probabilities` in place, and returns notes on the words that could not be used."""
+def follow(probabilities: Array, script: Script, progress: Callable[[float], None]) -> tuple[Mask, list[Message]]:
+    """Changes `probabilities` in place. Returns the frames settled, and notes on the words that could not be used."""
     index = _Index(script.words)
-    used = np.zeros(len(script.words), np.bool_)
+    used, settled = np.zeros(len(script.words), np.bool_), np.zeros(len(probabilities), np.bool_)
     place = 0
-    for start, end in _pieces(probabilities):
+    for start, end in pieces(probabilities):
         piece = probabilities[start:end]
         first, last = index.locate(_heard_shapes(piece), place)
         words = script.words[first:last]
@@ -43,22 +41,11 @@ def follow(probabilities: Array, script: Script, progress: Callable[[float], Non
             phones = sum(len(words[number][0]) for number in numbers)
             speech = alignment.fit[frames][alignment.words[frames] >= 0]
             if phones >= min(LEAST_PHONES, index.starts[-1]) and speech.mean() > WORST_PASSAGE:
-                _lean(piece[frames], alignment.phones[frames], alignment.fit[frames])
+                settled[start:end][frames] = _lean(piece[frames], alignment.phones[frames], alignment.fit[frames])
                 used[first + numbers] = True
                 place = int(index.starts[first + numbers[-1] + 1])
         progress(end / len(probabilities))
-    return _notes(script, used)
-
-
-def _pieces(probabilities: Array) -> Iterator[tuple[int, int]]:
-    """Stretches short enough to align whole, cut at the clearest pauses."""
-    start = 0
-    while len(probabilities) - start > LONGEST_PIECE:
-        pause = probabilities[start + SHORTEST_PIECE : start + LONGEST_PIECE, PAUSE]
-        end = start + SHORTEST_PIECE + int(np.convolve(pause, np.hanning(81), "same").argmax())
-        yield start, end
-        start = end
-    yield start, len(probabilities)
+    return settled, _notes(script, used)
 
 
 def _heard_shapes(probabilities: Array) -> bytes:
@@ -105,16 +92,17 @@ def _passages(alignment: Alignment) -> Iterator[tuple[slice, Indices]]:
         yield slice(frames[0], frames[-1] + 1), np.unique(alignment.words[frames])
 
 
-def _lean(probabilities: Array, phones: Indices, fit: Array) -> None:
-    """Moves probability to the aligned phones, except those that were clearly not said."""
+def _lean(probabilities: Array, phones: Indices, fit: Array) -> Mask:
+    """Moves probability to the aligned phones, except those that were clearly not said. Returns where it did."""
     edges = np.flatnonzero(np.diff(phones, prepend=STRAY - 1, append=STRAY - 1))
     plausible = np.add.reduceat(fit, edges[:-1]) > WORST_PHONE * np.diff(edges)
-    frames = np.flatnonzero(np.repeat(plausible, np.diff(edges)) & (phones != STRAY))
+    frames: Mask = np.repeat(plausible, np.diff(edges)) & (phones != STRAY)
     probabilities[frames] *= 1 - TRUST
     probabilities[frames, phones[frames]] += TRUST
+    return frames
 
 
-def _notes(script: Script, used: NDArray[np.bool_]) -> list[Message]:
+def _notes(script: Script, used: Mask) -> list[Message]:
     notes = []
     if script.unread:
         listed = ", ".join(word[:20] for word in script.unread[:_LISTED]) + ", …" * (len(script.unread) > _LISTED)

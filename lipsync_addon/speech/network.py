@@ -14,8 +14,8 @@ Weights = Mapping[str, Array]
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 STRIDE = 4  # frames in a step of the inner blocks
 KERNEL = 7
-OUTER_BLOCKS, INNER_BLOCKS = 2, 12
-CONTEXT_BEFORE = (4, 8)  # the inner blocks that first hear an average of the speech around them
+OUTER_BLOCKS, INNER_BLOCKS = 2, 14
+CONTEXT_BEFORE = (4, 9)  # the inner blocks that first hear an average of the speech around them
 CONTEXT_REACH = 64  # steps to each side
 # No output depends on a frame farther away than this.
 REACH = STRIDE * (KERNEL // 2 * (OUTER_BLOCKS + INNER_BLOCKS) + len(CONTEXT_BEFORE) * CONTEXT_REACH + 2)

@@ -7,6 +7,7 @@ from ..core.visemes import VISEMES
 
 Array = NDArray[np.float32]
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 Pronunciation = tuple[str, ...]
 Word = tuple[Pronunciation, ...]  # every way to say it; none for a word that could not be read
 

@@ -28,7 +28,7 @@ def speak(*lines):
 
 def closures_found(lines, transcript):
     truth, probabilities = speak(*lines)
-    notes = follow(probabilities, read(transcript), lambda share: None)
+    _, notes = follow(probabilities, read(transcript), lambda share: None)
     right = probabilities.argmax(axis=1) == truth
     return right[np.isin(truth, LIPS)].mean(), right[~np.isin(truth, LIPS)].mean(), notes
 
@@ -60,7 +60,7 @@ def test_an_ad_lib_is_left_to_the_sound():
 def test_a_wrong_transcript_changes_nothing_and_says_so(text):
     _, probabilities = speak(*LINES)
     before = probabilities.copy()
-    assert follow(probabilities, read(text), lambda share: None)
+    assert follow(probabilities, read(text), lambda share: None)[1]
     assert np.array_equal(probabilities, before)
 
 

@@ -1,0 +1,58 @@
+"""Where speech sounds English, lets the likeliest words settle the phones that the network was unsure of."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from . import vocabulary
+from .decoding import pieces, runs
+from .phones import NUMBER, PAUSE, Array, Mask
+from .word_search import search
+
+# English vowels must outlast the plain ones by this many frames: a word or two tell little of the language.
+ENGLISH_LEAD = 20
+LONGEST_GAP, MARGIN = 40, 8  # frames of pause within a phrase, and around it
+FLOOR = 1e-4  # no phone is ruled out
+TRUST = 0.75  # the words' share of the probability
+_BATCH_FRAMES, _BATCH_PHRASES = 60000, 500
+_ENGLISH_VOWELS, _PLAIN_VOWELS = slice(NUMBER["aa"], NUMBER["a"]), slice(NUMBER["a"], None)
+
+
+def recognise(probabilities: Array, settled: Mask, progress: Callable[[float], None]) -> None:
+    """Changes `probabilities` in place, except in the frames that a transcript has `settled`."""
+    for spans in _batches(_english_phrases(probabilities, settled)):
+        # The search takes the frames in pairs.
+        phrases = [np.add(probabilities[a:b:2], probabilities[a + 1 : b : 2]) / 2 + FLOOR for a, b in spans]
+        for (start, end), heard, chances in zip(spans, phrases, search(phrases, vocabulary.load()), strict=True):
+            _favour(probabilities[start:end], heard, chances, ~settled[start:end])
+        progress(spans[-1][1] / len(probabilities))
+
+
+def _english_phrases(probabilities: Array, settled: Mask) -> Iterator[tuple[int, int]]:
+    speaking = probabilities[:, PAUSE] < 0.5
+    for start, end in runs(speaking, bridging=LONGEST_GAP):
+        start = max(start - MARGIN, 0)
+        for first, last in pieces(probabilities[start : end + MARGIN]):
+            span = slice(start + first, start + last - (last - first) % 2)
+            english, plain = probabilities[span, _ENGLISH_VOWELS].sum(), probabilities[span, _PLAIN_VOWELS].sum()
+            if english > 1.5 * plain + ENGLISH_LEAD and np.any(speaking[span] & ~settled[span]):
+                yield span.start, span.stop
+
+
+def _batches(spans: Iterator[tuple[int, int]]) -> Iterator[list[tuple[int, int]]]:
+    batch: list[tuple[int, int]] = []
+    for span in spans:
+        batch.append(span)
+        if len(batch) == _BATCH_PHRASES or span[1] - batch[0][0] > _BATCH_FRAMES:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def _favour(probabilities: Array, heard: Array, chances: Array, free: Mask) -> None:
+    """Both frames of a pair are scaled alike, so that the network still places the changes."""
+    ratios = (chances[:, :-1] / heard + chances[:, -1:]).repeat(2, axis=0)
+    favoured = (probabilities + FLOOR) * ratios
+    favoured /= favoured.sum(axis=1, keepdims=True)
+    probabilities += TRUST * (favoured - probabilities) * free[:, None]
