@@ -1,4 +1,4 @@
-"""Rebuilds the speech network's weights and the English dictionary. docs/speech.md says where the inputs come from."""
+"""Rebuilds the speech network's weights and the English word lists. docs/speech.md says where the inputs come from."""
 
 import argparse
 import multiprocessing
@@ -7,8 +7,9 @@ from pathlib import Path
 
 from lipsync_addon.speech.english import DICTIONARY_FILE
 from lipsync_addon.speech.network import WEIGHTS_FILE
+from lipsync_addon.speech.vocabulary import VOCABULARY_FILE
 
-from . import dictionary, recipe, witness
+from . import dictionary, recipe, sources, vocabulary, witness
 
 
 def main() -> None:
@@ -16,14 +17,15 @@ def main() -> None:
     parser.add_argument("corpus", type=Path, help="a folder with index.tsv and the recordings that it lists")
     parser.add_argument("--cache", type=Path, default=Path("build/training"), help="for downloads and prepared clips")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--steps", type=int, default=recipe.STEPS)
+    parser.add_argument("--share", type=float, default=1, help="of the synthesis and the steps, for a trial")
     options = parser.parse_args()
-    sources = recipe.gather(options.corpus, options.cache, options.seed)
+    dictionary.write(DICTIONARY_FILE)
+    vocabulary.write(VOCABULARY_FILE)
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
-        network = recipe.train(sources, options.seed, options.steps, pool)
+        gathered = sources.gather(options.corpus, options.cache, options.seed, pool, options.share)
+        network = recipe.train(gathered, options.seed, pool, options.share)
     network.export(WEIGHTS_FILE)
     witness.write(network)
-    dictionary.write(DICTIONARY_FILE)
 
 
 if __name__ == "__main__":

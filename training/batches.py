@@ -74,7 +74,7 @@ class Batches:
         sound, labels, clips, pitch = map(torch.cat, zip(*map(self._at_pitch, pitches), strict=True))
         level = _rms(sound)
         kept = self._kept(clips)
-        rough = self._chance(0.75)
+        rough = self._chance(0.7)
         sound = self._in_room(sound * kept.repeat_interleave(HOP, 1) / level, rough)
         sound = self._distorted(sound + self._noise(sound, rough, kept), rough)
         # Some lines stand in digital silence, as they do at the ends of a file.
@@ -116,7 +116,7 @@ class Batches:
         kind, middle = self._between(0, 1), self._between(100, 700).long()
         one_clip = clips == clips.gather(1, middle)
         scrap = (self._range(_SPAN) - middle).abs() < self._between(2.8, 5.8).exp()
-        return torch.where(kind < 0.2, one_clip, torch.where(kind < 0.28, scrap, kind > 0.35))
+        return torch.where(kind < 0.12, one_clip, torch.where(kind < 0.17, scrap, kind > 0.22))
 
     def _in_room(self, sound: Tensor, rough: Tensor) -> Tensor:
         time = self._range(RATE) / RATE
@@ -146,7 +146,7 @@ class Batches:
 
     def _distorted(self, sound: Tensor, rough: Tensor) -> Tensor:
         sound = sound / sound.abs().amax(1, keepdim=True)
-        sound = torch.where(rough & self._chance(0.12), (sound * self._gain(3, 28)).clamp(-1, 1), sound)
+        sound = torch.where(rough & self._chance(0.15), (sound * self._gain(3, 28)).clamp(-1, 1), sound)
         # The error of a coarse or companded quantiser.
         error = (torch.rand_like(sound) - 0.5) * (sound.abs() * self._gain(-30, -14) + self._gain(-70, -42))
         return sound + error * (rough & self._chance(0.2))

@@ -1,14 +1,11 @@
-"""Clips of sound with what is known of their phones, and the compact files that hold them between stages."""
+"""Clips of sound with what is known of their phones."""
 
-import io
-import pickle
 import subprocess
 import zlib
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import soundfile
@@ -20,7 +17,6 @@ from lipsync_addon.speech.phones import NUMBER, Word
 RATE = 16000
 HOP = RATE // FRAME_RATE
 UNKNOWN = -1
-CLIPS_PER_STREAM = 100
 HELD_OUT_ONE_IN = 20
 
 
@@ -59,31 +55,10 @@ def to_int16(samples: np.ndarray, rate: int) -> np.ndarray:
     return (mono * (24000 / max(np.abs(mono).max(), 1e-6))).astype(np.int16)
 
 
-def read_sound(path: Path) -> np.ndarray:
-    return to_int16(*soundfile.read(path, dtype="float32"))
+def read_sound(file: Path | BinaryIO) -> np.ndarray:
+    return to_int16(*soundfile.read(file, dtype="float32"))
 
 
 def ffmpeg(data: bytes, reading: str, writing: str) -> bytes:
     command = ["ffmpeg", "-v", "error", *reading.split(), "-i", "-", *writing.split(), "-"]
     return subprocess.run(command, input=data, capture_output=True, check=True).stdout
-
-
-def save(path: Path, clips: Sequence[Clip]) -> None:
-    streams = []
-    for first in range(0, len(clips), CLIPS_PER_STREAM):
-        batch = clips[first : first + CLIPS_PER_STREAM]
-        samples = np.concatenate([clip.samples for clip in batch])
-        stream = ffmpeg(samples.tobytes(), f"-f s16le -ar {RATE}", "-f opus -b:a 22k -compression_level 4")
-        streams.append((stream, [replace(clip, samples=samples[:0]) for clip in batch]))
-    path.write_bytes(pickle.dumps(streams))
-
-
-def load(path: Path) -> list[Clip]:
-    def unpack(stream: bytes, clips: list[Clip]) -> list[Clip]:
-        samples, _ = soundfile.read(io.BytesIO(stream), dtype="int16")
-        edges = np.cumsum([0] + [len(clip.labels) * HOP for clip in clips])
-        return [replace(clip, samples=samples[a:b]) for clip, (a, b) in zip(clips, pairwise(edges), strict=True)]
-
-    with ThreadPoolExecutor() as pool:
-        batches = pool.map(lambda pair: unpack(*pair), pickle.loads(path.read_bytes()))
-    return [clip for batch in batches for clip in batch]

@@ -1,4 +1,4 @@
-"""Gives times to clips that have only words, and checks a model on the clips held out."""
+"""Gives phones and times to clips that lack them, and checks a model on the clips held out."""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
@@ -15,12 +15,14 @@ from lipsync_addon.speech.phones import BEST, PAUSE, POSSIBLE
 
 from .batches import FRAMES, WINDOW, normalise, power_spectra
 from .clips import HOP, UNKNOWN, Clip
+from .models import half_precision
 
 _MARGIN = 128  # frames at each end of a window that only give context
 _GAP = 20  # frames of silence between clips
 _STRICT = Costs(stray=6, skip=60)
 _WORST_FIT = -1.5  # a clip that fits worse than this, per frame of speech, says something else
 _WORST_PAUSE = -3
+_SURE = 0.7
 
 
 @torch.no_grad()
@@ -34,7 +36,8 @@ def listen(model: nn.Module, clips: Sequence[Clip]) -> list[np.ndarray]:
     parts = []
     for batch in windows.split(64):
         heard = normalise(power_spectra(batch.unfold(1, WINDOW, HOP) / 32768) @ torch.tensor(MEL_FILTERS).to(device))
-        parts.append(model(heard)[:, _MARGIN:-_MARGIN].softmax(2).flatten(0, 1).cpu().numpy())
+        with half_precision(device):
+            parts.append(model(heard)[:, _MARGIN:-_MARGIN].float().softmax(2).flatten(0, 1).cpu().numpy())
     ends = np.cumsum([len(clip.labels) + _GAP for clip in clips])
     return [part[:-_GAP] for part in np.split(np.concatenate(parts), ends)[:-1]]
 
@@ -55,6 +58,14 @@ def realign(model: nn.Module, sources: Mapping[str, Sequence[Clip]], pool: Execu
             for clip, labels in zip(clips, found, strict=True):
                 clip.labels = labels
             print(f"{name}: {np.mean([clip.labels.max() > PAUSE for clip in clips]):.0%} aligned")
+
+
+def guess(model: nn.Module, sources: Mapping[str, Sequence[Clip]]) -> None:
+    """Labels the clips that have no times with what the model is fairly sure of, before any noise is added."""
+    for source in sources.values():
+        if clips := [clip for clip in source if clip.labels.max() == UNKNOWN]:
+            for clip, odds in zip(clips, listen(model, clips), strict=True):
+                clip.labels = np.where(odds.max(axis=1) > _SURE, odds.argmax(axis=1), UNKNOWN).astype(np.int8)
 
 
 def report(model: nn.Module, sources: Mapping[str, Sequence[Clip]]) -> None:

@@ -1,7 +1,6 @@
-"""The PyTorch twin of lipsync_addon/speech/network.py. It maps [batch, frame, band] to phone logits."""
+"""The shipped network, and the larger one that teaches it. Both map [batch, frame, band] to phone logits."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -13,6 +12,12 @@ from lipsync_addon.speech.network import CONTEXT_BEFORE, CONTEXT_REACH, INNER_BL
 from lipsync_addon.speech.phones import PHONES
 
 OUTER_WIDTH, INNER_WIDTH = 128, 192
+TEACHER_LAYERS = 10
+
+
+def half_precision(device: torch.device) -> torch.autocast:
+    """On a GPU only: most processors are far slower in it."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda")
 
 
 def _unit(x: Tensor) -> Tensor:
@@ -24,28 +29,6 @@ def _sum_nearby(x: Tensor) -> Tensor:
     return running[:, 2 * CONTEXT_REACH + 1 :] - running[:, : x.shape[1]]
 
 
-def _filter(x: Tensor, taps: Tensor) -> Tensor:
-    kernel = taps.T[:, None, None].contiguous(memory_format=torch.channels_last)
-    with torch.autocast(x.device.type, enabled=False):
-        return functional.conv2d(x.mT[:, :, None], kernel, padding=(0, KERNEL // 2), groups=x.shape[-1])[:, :, 0].mT
-
-
-class _Depthwise(torch.autograd.Function):
-    """A filter for each channel. On a CPU, PyTorch's own gradient of it costs more than all the matrix products."""
-
-    @staticmethod
-    def forward(context: Any, x: Tensor, taps: Tensor) -> Tensor:
-        context.save_for_backward(x, taps)
-        return _filter(x, taps)
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
-        x, taps = context.saved_tensors
-        padded, gradient = functional.pad(x, (0, 0, KERNEL // 2, KERNEL // 2)), gradient.contiguous()
-        of_taps = [(padded[:, tap : tap + x.shape[1]] * gradient).sum((0, 1)) for tap in range(KERNEL)]
-        return _filter(gradient, taps.flip(0)), torch.stack(of_taps)
-
-
 class Block(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -53,7 +36,9 @@ class Block(nn.Module):
         self.widen, self.narrow = nn.Linear(width, 2 * width), nn.Linear(2 * width, width)
 
     def forward(self, x: Tensor) -> Tensor:
-        return x + self.narrow(self.widen(_unit(_Depthwise.apply(x.float(), self.taps))).relu())
+        padded = functional.pad(x, (0, 0, KERNEL // 2, KERNEL // 2))
+        near = sum(padded[:, tap : tap + x.shape[1]] * self.taps[tap] for tap in range(KERNEL))
+        return x + self.narrow(self.widen(_unit(near)).relu())
 
 
 class Context(nn.Module):
@@ -67,7 +52,7 @@ class Context(nn.Module):
         return x + self.mix(_sum_nearby(gate * unit) / (_sum_nearby(gate) + 2))
 
 
-class Network(nn.Module):
+class Student(nn.Module):
     """Runs at 50 steps a second at either end and at 25 in the middle."""
 
     def __init__(self) -> None:
@@ -84,8 +69,8 @@ class Network(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         batch = len(features)
         pairs = functional.pad(features.reshape(batch, -1, 2 * BANDS), (0, 0, 1, 1))
-        outer = self.before(self.stem(torch.cat([pairs[:, :-2], pairs[:, 1:-1], pairs[:, 2:]], 2)))
-        inner = self.down(outer.reshape(batch, -1, 2 * OUTER_WIDTH))
+        outer = self.before(self.stem(torch.cat([pairs[:, :-2], pairs[:, 1:-1], pairs[:, 2:]], 2)).float())
+        inner = self.down(outer.reshape(batch, -1, 2 * OUTER_WIDTH)).float()
         for number, block in enumerate(self.inner):
             inner = block(self.contexts[str(number)](inner) if number in CONTEXT_BEFORE else inner)
         outer = self.after(outer + self.up(inner).reshape(outer.shape))
@@ -101,3 +86,24 @@ class Network(nn.Module):
                 arrays[name] = np.ascontiguousarray(np.round(array.T / scale).astype(np.int8))
                 tensor.copy_(torch.from_numpy((arrays[name] * scale).T))
         np.savez_compressed(path, **arrays)
+
+
+class Teacher(nn.Module):
+    """The lower layers of Whisper's encoder, with a phone classifier on top."""
+
+    def __init__(self, whisper: str) -> None:
+        from transformers import WhisperModel
+
+        super().__init__()
+        self.encoder = WhisperModel.from_pretrained(whisper, encoder_layers=TEACHER_LAYERS, decoder_layers=0).encoder
+        self.encoder.embed_positions.requires_grad_(False)
+        self.head = nn.Linear(self.encoder.config.d_model, 2 * len(PHONES))
+
+    def forward(self, features: Tensor) -> Tensor:
+        encoder = self.encoder
+        x = features.mT / 2 + 0.375  # the range that Whisper knows
+        x = functional.gelu(encoder.conv2(functional.gelu(encoder.conv1(x)))).mT.contiguous()
+        x = x + encoder.embed_positions.weight[: x.shape[1]]
+        for layer in encoder.layers:
+            x = layer(x, None)
+        return self.head(encoder.layer_norm(x)).reshape(len(x), -1, len(PHONES))

@@ -11,7 +11,7 @@ from lipsync_addon.speech.phones import NUMBER, PAUSE, PHONES
 from .clips import HOP, RATE, UNKNOWN, Clip, to_int16
 
 _SUSTAINED = [NUMBER["nq"], *(NUMBER[phone] for phone in PHONES[NUMBER["aa"] :] if not phone.endswith("2"))]
-_SCALE = np.array([-5, -3, -1, 0, 2, 4, 5, 7, 9])  # semitones
+SCALE = np.array([-5, -3, -1, 0, 2, 4, 5, 7, 9])  # semitones
 
 
 class _Voice:
@@ -74,9 +74,9 @@ def sing(clip: Clip, rng: np.random.Generator) -> Clip:
         if clip.labels[start] in _SUSTAINED and (voice.pitch[start:end] > 0).mean() > 0.6:
             beats = rng.choice([2, 3, 4, 6] if last_of_phrase else [1, 1, 1, 1, 1, 2, 2, 3])
             frames = max(round(beat * beats) - 6, 6)
-            degree = np.clip(degree + rng.integers(-2, 3), 0, len(_SCALE) - 1)
+            degree = np.clip(degree + rng.integers(-2, 3), 0, len(SCALE) - 1)
         sources.append(_stretch(start, end, frames))
-        notes.append(np.full(frames, float(_SCALE[degree])))
+        notes.append(np.full(frames, float(SCALE[degree])))
         if frames > 40 and rng.random() < 0.3:  # two notes on one syllable
             notes[-1][frames // 2 :] += rng.choice([-2, -1, 2, 3])
     melody = gaussian_filter1d(np.concatenate(notes), rng.uniform(1.5, 5))
