@@ -17,13 +17,13 @@ def main() -> None:
     parser.add_argument("corpus", type=Path, help="a folder with index.tsv and the recordings that it lists")
     parser.add_argument("--cache", type=Path, default=Path("build/training"), help="for downloads and prepared clips")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--share", type=float, default=1, help="of the synthesis and the steps, for a trial")
+    parser.add_argument("--steps", type=int, default=recipe.STEPS)
     options = parser.parse_args()
     dictionary.write(DICTIONARY_FILE)
     vocabulary.write(VOCABULARY_FILE)
+    gathered = sources.gather(options.corpus, options.cache, options.seed)
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
-        gathered = sources.gather(options.corpus, options.cache, options.seed, pool, options.share)
-        network = recipe.train(gathered, options.seed, pool, options.share)
+        network = recipe.train(gathered, options.seed, options.steps, pool)
     network.export(WEIGHTS_FILE)
     witness.write(network)
 

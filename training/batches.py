@@ -1,171 +1,71 @@
-"""Random stretches of the corpus, roughened as real recordings are. All of it runs on the training device."""
+"""Training examples. A scene is costly to make, so each is kept a while, and varied cheaply whenever it is used."""
 
-from collections.abc import Mapping, Sequence
+from collections import deque
 
 import numpy as np
 import torch
+from scipy.ndimage import maximum_filter1d
 from torch import Tensor
-from torch.fft import irfft, rfft
-from torch.nn import functional
 
-from lipsync_addon.speech import features
-from lipsync_addon.speech.phones import PAUSE
+from lipsync_addon.speech.features import BANDS, BIN_HZ, BINS, MEL_FILTERS
 
-from .clips import HOP, RATE, Clip
+from .features import normalise
+from .scenes import Scenes
 
-FRAMES = 1024
-WINDOW = RATE // features.BIN_HZ
-_SPAN = 1344  # frames of sound behind an example: enough to speed it up
-_SAMPLES = _SPAN * HOP
-_GROUPS = 6  # parts of a batch, each at its own pitch
-_PITCHES = (27, 28, 29, 30, 30, 31, 31, 32, 32, 32, 32, 32, 32, 33, 33, 34, 35, 36, 38, 40, 42, 45, 48)  # in 32nds
-
-
-def power_spectra(windows: Tensor) -> Tensor:
-    hann = torch.hann_window(WINDOW, device=windows.device) * (4 / 3**0.5 / WINDOW)
-    power = rfft(windows * hann).abs().square()
-    power[..., :2] = 0
-    return power
-
-
-def normalise(mel: Tensor) -> Tensor:
-    """The twin of features.normalise."""
-    total = mel.sum(2).clamp_min(features.FAINTEST_PEAK).log()[:, None]
-    peak = functional.max_pool1d(total, 2 * features.PEAK_REACH + 1, 1, features.PEAK_REACH)
-    peak = functional.pad(peak, (features.PEAK_SMOOTHING,) * 2, "replicate")
-    peak = functional.avg_pool1d(peak, 2 * features.PEAK_SMOOTHING + 1, 1)
-    return (mel * (-peak.mT).exp() + features.FLOOR).log10() / 2 + 2
-
-
-class Bank:
-    """Clips end to end. Each source is drawn from in proportion to its share."""
-
-    def __init__(self, sources: Mapping[str, Sequence[Clip]], shares: Mapping[str, float], device: str) -> None:
-        clips = [clip for source in sources.values() for clip in source]
-        self.samples = torch.from_numpy(np.concatenate([clip.samples for clip in clips])).to(device).view(-1, HOP)
-        self.labels = torch.from_numpy(np.concatenate([clip.labels for clip in clips])).to(device)
-        numbers = np.repeat(np.arange(len(clips), dtype=np.int32), [len(clip.labels) for clip in clips])
-        self.clip_numbers = torch.from_numpy(numbers).to(device)
-        self.sizes = torch.tensor([sum(len(c.labels) for c in source) for source in sources.values()], device=device)
-        self.starts = self.sizes.cumsum(0) - self.sizes
-        bounds = torch.tensor([float(shares[name]) for name in sources], device=device).cumsum(0)
-        self.bounds = bounds[:-1] / bounds[-1]
-
-    def draw(self, count: int, frames: int) -> Tensor:
-        """[count, frames] of frame numbers."""
-        choice, place = torch.rand(2, count, 1, device=self.sizes.device)
-        source = torch.bucketize(choice, self.bounds)
-        steps = (place * self.sizes[source]).long() + torch.arange(frames, device=place.device)
-        return self.starts[source] + steps % self.sizes[source]
-
-    def sound(self, frames: Tensor) -> Tensor:
-        return self.samples[frames].flatten(1).float() / 32768
+SIZE, FRAMES = 24, 768
+KEPT_SCENES = 24000
+_BANDS = np.arange(BANDS)
+_LOG_HERTZ = np.log(np.arange(BINS) * BIN_HZ @ MEL_FILTERS / MEL_FILTERS.sum(axis=0))
+_MASK_FRAMES = 64
 
 
 class Batches:
-    def __init__(self, speech: Bank, backgrounds: Bank, size: int, rng: np.random.Generator) -> None:
-        self.speech, self.backgrounds, self.size, self.rng = speech, backgrounds, size, rng
-        self.device = speech.labels.device
-        self.filters = torch.from_numpy(features.MEL_FILTERS).to(self.device)
+    def __init__(self, rng: np.random.Generator) -> None:
+        self.rng = rng
+        self.kept: deque[tuple[Tensor, np.ndarray]] = deque(maxlen=KEPT_SCENES)
 
-    def __call__(self) -> tuple[Tensor, Tensor]:
+    def draw(self, scenes: Scenes) -> tuple[Tensor, Tensor]:
         """Features [example, frame, band] and labels [example, frame]."""
-        pitches = self.rng.choice(_PITCHES, _GROUPS)
-        sound, labels, clips, pitch = map(torch.cat, zip(*map(self._at_pitch, pitches), strict=True))
-        level = _rms(sound)
-        kept = self._kept(clips)
-        rough = self._chance(0.7)
-        sound = self._in_room(sound * kept.repeat_interleave(HOP, 1) / level, rough)
-        sound = self._distorted(sound + self._noise(sound, rough, kept), rough)
-        # Some lines stand in digital silence, as they do at the ends of a file.
-        sound = sound * (kept | self._chance(0.5) | ~kept.any(1, keepdim=True)).repeat_interleave(HOP, 1)
-        # The spacing of the windows sets the tempo, apart from the pitch.
-        spacing = (self._between(-0.22, 0.3).exp() / pitch).clamp_max(_SPAN / FRAMES - 0.01)
-        centres = ((self._range(FRAMES) + 0.5) * HOP * spacing).long()
-        windows = functional.pad(sound, (WINDOW // 2,) * 2).unfold(1, WINDOW, 1)[
-            self._range(self.size)[:, None], centres
-        ]
-        mel = (power_spectra(windows) * self._channel(rough)[:, None]) @ self.filters
-        labels = labels.masked_fill(~kept, PAUSE).gather(1, centres // HOP)
-        return self._masked(normalise(mel), rough), labels.long()
+        mel, labels = scenes()
+        self.kept += zip(mel.bfloat16(), labels.numpy(), strict=True)
+        chosen = self.rng.integers(len(self.kept), size=SIZE)
+        mel, labels = zip(*(self._varied(*self.kept[number]) for number in chosen), strict=True)
+        masks = torch.from_numpy(np.stack([self._mask() for _ in range(SIZE)]))
+        return normalise(torch.stack(mel)).masked_fill(masks, 0), torch.from_numpy(np.stack(labels)).long()
 
-    def _range(self, count: int) -> Tensor:
-        return torch.arange(count, device=self.device)
+    def _varied(self, mel: Tensor, labels: np.ndarray) -> tuple[Tensor, np.ndarray]:
+        frames = (np.arange(FRAMES) * np.exp(self.rng.uniform(-0.1, 0.1))).astype(int)
+        if self.rng.random() < 0.5 and np.count_nonzero(np.diff(labels)) > 40:
+            frames = self._spliced(labels, frames[-1] + 1)[frames]
+        else:
+            frames += self.rng.integers(len(labels) - frames[-1])
+        return mel[frames].float() @ self._other_throat(), labels[frames]
 
-    def _between(self, low: float, high: float, columns: int = 1) -> Tensor:
-        return torch.empty(self.size, columns, device=self.device).uniform_(low, high)
+    def _spliced(self, labels: np.ndarray, length: int) -> np.ndarray:
+        """Frame numbers that leap, every few phones, to the same phone elsewhere. No text is learnt by heart."""
+        edges = np.flatnonzero(np.diff(labels, prepend=-9, append=-9))
+        middles = (edges[:-1] + edges[1:]) // 2
+        first = self.rng.integers(len(middles) // 3 + 1)
+        frames = list(range(edges[first], middles[first]))
+        while len(frames) < length:
+            last = min(first + self.rng.integers(2, 10), len(middles) - 1)
+            frames += range(middles[first], middles[last])
+            same = np.flatnonzero(labels[middles[:-1]] == labels[middles[last]])
+            first = self.rng.choice(same) if len(same) else 0
+        return np.array(frames)
 
-    def _chance(self, probability: float) -> Tensor:
-        return self._between(0, 1) < probability
+    def _other_throat(self) -> Tensor:
+        """[band, band]: moves each formant a little, and colours the sound."""
+        moved = _LOG_HERTZ + self.rng.uniform(-0.06, 0.06) + 0.04 * self._curve(5)
+        warp = np.maximum(1 - np.abs(_BANDS[:, None] - np.interp(moved, _LOG_HERTZ, _BANDS)), 0)
+        return torch.from_numpy(warp * np.exp(self.rng.uniform(0, 1.5) * self._curve(12))).float()
 
-    def _gain(self, low: float, high: float) -> Tensor:
-        return 10 ** self._between(low / 20, high / 20)
+    def _curve(self, knots: int) -> np.ndarray:
+        return np.interp(_BANDS, np.linspace(0, BANDS - 1, knots), self.rng.uniform(-1, 1, knots))
 
-    def _curve(self, knots: int, length: int) -> Tensor:
-        return functional.interpolate(self._between(-1, 1, knots)[:, None], length, mode="linear")[:, 0]
-
-    def _at_pitch(self, thirty_seconds: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        count, pitch = self.size // _GROUPS, thirty_seconds / 32
-        frames = self.speech.draw(count, round(_SPAN * pitch))
-        sound = irfft(rfft(self.speech.sound(frames)), _SAMPLES)
-        frames = frames[:, ((self._range(_SPAN) + 0.5) * pitch).long()]
-        return sound, self.speech.labels[frames], self.speech.clip_numbers[frames], sound.new_full((count, 1), pitch)
-
-    def _kept(self, clips: Tensor) -> Tensor:
-        """Which frames keep their speech: all, one clip, a scrap, or none."""
-        kind, middle = self._between(0, 1), self._between(100, 700).long()
-        one_clip = clips == clips.gather(1, middle)
-        scrap = (self._range(_SPAN) - middle).abs() < self._between(2.8, 5.8).exp()
-        return torch.where(kind < 0.12, one_clip, torch.where(kind < 0.17, scrap, kind > 0.22))
-
-    def _in_room(self, sound: Tensor, rough: Tensor) -> Tensor:
-        time = self._range(RATE) / RATE
-        decay = self._between(-1.9, 0.25).exp()  # seconds to fall by 60 dB
-        echoes = torch.randn(self.size, RATE, device=self.device) * (time > self._between(0.001, 0.02))
-        echoes = echoes * echoes.abs() ** self._between(0, 2) * (-6.9 * time / decay).exp()
-        dull = functional.avg_pool1d(echoes[:, None], 5, 1, 2)[:, 0]
-        echoes = torch.lerp(echoes, dull, self._between(0, 0.9))
-        response = echoes / echoes.norm(dim=1, keepdim=True) * self._gain(-14, 9) * (rough & self._chance(0.4))
-        response[:, 0] = 1
-        return irfft(rfft(sound) * rfft(response / response.norm(dim=1, keepdim=True), _SAMPLES))
-
-    def _noise(self, speech: Tensor, rough: Tensor, kept: Tensor) -> Tensor:
-        white = torch.randn_like(speech)
-        bins = _SAMPLES // 2 + 1
-        colour = (self._range(bins) / bins + 0.004) ** self._between(-1.1, 0.15)
-        hiss = irfft(rfft(white) * colour * (self._curve(12, bins) * self._between(-1, 1.5).relu()).exp())
-        hiss = hiss * (self._curve(30, _SAMPLES) * self._between(-3, 1.5).relu()).exp()
-        bed = self.backgrounds.sound(self.backgrounds.draw(self.size, _SPAN))
-        crowd = sum(speech.roll(shift, 0).flip(1) for shift in range(1, 6))
-        alone = ~kept.any(1, keepdim=True)
-        return (
-            hiss / _rms(hiss) * torch.where(rough & self._chance(0.4), self._gain(-25, 0), self._gain(-80, -30))
-            + bed / _rms(bed) * self._gain(-24, 0) * ((rough & self._chance(0.35)) | (alone & self._chance(0.8)))
-            + crowd / _rms(crowd) * self._gain(-28, -8) * (rough & self._chance(0.08) & kept.all(1, keepdim=True))
-        )
-
-    def _distorted(self, sound: Tensor, rough: Tensor) -> Tensor:
-        sound = sound / sound.abs().amax(1, keepdim=True)
-        sound = torch.where(rough & self._chance(0.15), (sound * self._gain(3, 28)).clamp(-1, 1), sound)
-        # The error of a coarse or companded quantiser.
-        error = (torch.rand_like(sound) - 0.5) * (sound.abs() * self._gain(-30, -14) + self._gain(-70, -42))
-        return sound + error * (rough & self._chance(0.2))
-
-    def _channel(self, rough: Tensor) -> Tensor:
-        """The power response of a microphone, a telephone or a low sample rate."""
-        hertz = self._range(features.BINS) * features.BIN_HZ + 1
-        phone = rough & self._chance(0.17)
-        low = torch.where(phone & self._chance(0.75), self._between(200, 450), self._between(0, 5).exp())
-        high = torch.where(phone, self._between(3000, 4000), self._between(5000, 25000))
-        band = 1 / (1 + (low / hertz) ** self._between(4, 16)) / (1 + (hertz / high) ** self._between(1.8, 4.5).exp())
-        return band * (self._curve(8, features.BINS) * self._between(0, 2.2)).exp()
-
-    def _masked(self, heard: Tensor, rough: Tensor) -> Tensor:
-        """Blanks a few bands and moments, so that the network leans on no single clue."""
-        bands = (self._range(features.BANDS) - self._between(0, features.BANDS)).abs() < self._between(-6, 7)
-        moments = functional.max_pool1d((self._between(0, 1, FRAMES) < 0.006).float()[:, None], 5, 1, 2).mT > 0
-        return heard.masked_fill((bands[:, None] | moments) & (rough & self._chance(0.5))[:, None], 0)
-
-
-def _rms(sound: Tensor) -> Tensor:
-    return sound.norm(dim=1, keepdim=True) / sound.shape[1] ** 0.5 + 1e-9
+    def _mask(self) -> np.ndarray:
+        """A few bands and moments to blank, so that the network leans on no single clue."""
+        centres, reaches = self.rng.uniform([0, -5], [BANDS, 9], (FRAMES // _MASK_FRAMES, 2)).T[..., None]
+        bands = (np.abs(_BANDS - centres) < reaches).repeat(_MASK_FRAMES, axis=0)
+        moments = maximum_filter1d(self.rng.random(FRAMES) < 0.01, 5)
+        return (bands | moments[:, None]) & (self.rng.random() < 0.6)

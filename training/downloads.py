@@ -1,22 +1,16 @@
-"""Fetches the public inputs that are not in the corpus folder. Needs Debian 12's apt, and npm."""
+"""Fetches the public inputs that are not in the corpus folder. Needs Debian 12's apt."""
 
 import subprocess
 from pathlib import Path
-
-from .neural import PIPER_VOICES, piper_model
 
 PACKAGES = [
     "festvox-ru",
     *(f"asterisk-core-sounds-{language}{kind}" for language in ("es", "fr", "it", "ru") for kind in ("", "-g722")),
     *("fillets-ng-data", "fillets-ng-data-cs", "fillets-ng-data-nl"),
-    *("tuxpaint-stamps-default", "ktuberling-data", "klettres-data"),
-    *("flight-of-the-amazon-queen", "fortunes", "wesnoth-1.16-httt", "wesnoth-1.16-utbs"),
+    *("flight-of-the-amazon-queen", "tuxpaint-stamps-default", "wesnoth-1.16-httt", "wesnoth-1.16-utbs"),
     *(f"{game}-music" for game in ("wesnoth-1.16", "singularity", "hyperrogue", "warzone2100", "asc")),
     "fretsonfire-songs-muldjord",
 ]
-PIPER_MODELS = "rhasspy/piper-voices"
-KOKORO_MODEL = "onnx-community/Kokoro-82M-v1.0-ONNX"
-KOKORO_VOICES = "kokoro-js@1.2.1"
 
 
 def debian(cache: Path) -> Path:
@@ -29,24 +23,3 @@ def debian(cache: Path) -> Path:
             package.unlink()
         (cache / "unpacking").rename(folder)
     return folder
-
-
-def kokoro(cache: Path) -> Path:
-    """A folder with onnx/model.onnx, tokenizer.json and voices/."""
-    from huggingface_hub import hf_hub_download
-
-    folder = cache / "kokoro"
-    for name in ("onnx/model.onnx", "tokenizer.json"):
-        hf_hub_download(KOKORO_MODEL, name, local_dir=folder)
-    archive = subprocess.check_output(["npm", "pack", "--silent", KOKORO_VOICES], cwd=folder, text=True).strip()
-    subprocess.run(["tar", "xzf", archive, "--strip-components=1", "package/voices"], cwd=folder, check=True)
-    return folder
-
-
-def piper(cache: Path) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    for voice in PIPER_VOICES:
-        for name in (piper_model(voice), f"{piper_model(voice)}.json"):
-            hf_hub_download(PIPER_MODELS, name, local_dir=cache / "piper")
-    return cache / "piper"

@@ -1,93 +1,74 @@
-"""The training loop, for the teacher and for the network that learns from it."""
+"""The training loop."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable
 from copy import deepcopy
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from lipsync_addon.speech.phones import BEST
 
-from .batches import Batches
-from .clips import UNKNOWN
-from .models import Student, Teacher, half_precision
+from .models import Network
 
-TEACHER_SHARE = 0.65  # of the target, on frames that have a label too
-WARM_UP, COOL_DOWN = 200, 0.7  # steps, and the share of all steps
+LEARNING_RATE, DECAY = 2e-3, 0.1
+WARM_UP, COOL_DOWN = 60, 0.65  # steps, and the share of all steps
+_SHAPES = torch.from_numpy(BEST)
 
 
 class Muon(torch.optim.Optimizer):
-    """Momentum, orthogonalised (Jordan et al., 2024). Matrices of one shape go together, unlike in PyTorch's."""
+    """Momentum, orthogonalised (Jordan et al., 2024). PyTorch's own is made for a GPU, and crawls without one."""
 
-    def __init__(self, matrices: Iterable[Tensor], lr: float, decay: float) -> None:
-        shapes = defaultdict(list)
-        for matrix in matrices:
-            shapes[matrix.shape].append(matrix)
-        groups = [{"params": same, "velocity": torch.zeros_like(torch.stack(same))} for same in shapes.values()]
-        super().__init__(groups, {"lr": lr, "decay": decay})
+    def __init__(self, matrices: list[Tensor]) -> None:
+        super().__init__(matrices, {"lr": LEARNING_RATE})
 
     @torch.no_grad()
     def step(self) -> None:
-        for group in self.param_groups:
-            gradient = torch.stack([matrix.grad for matrix in group["params"]])
-            x = gradient.lerp(group["velocity"].lerp_(gradient, 0.05), 0.95)
-            x = x.bfloat16() if x.is_cuda else x
-            tall = x.shape[1] > x.shape[2]
-            x = functional.normalize(x.mT if tall else x, dim=(1, 2))
+        (group,) = self.param_groups
+        for matrix in group["params"]:
+            velocity = self.state[matrix].setdefault("velocity", torch.zeros_like(matrix))
+            x = matrix.grad.lerp(velocity.lerp_(matrix.grad, 0.05), 0.95)
+            tall = x.shape[0] > x.shape[1]
+            x = ((x.T if tall else x) / (x.norm() + 1e-9)).contiguous().bfloat16()
             for _ in range(5):
-                gram = x @ x.mT
-                x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
-            update = (x.mT if tall else x).float().contiguous()
-            torch._foreach_mul_(group["params"], 1 - group["lr"] * group["decay"])
-            torch._foreach_add_(group["params"], update.unbind(), alpha=-group["lr"] * 0.2 * x.shape[2] ** 0.5)
+                gram = x @ x.T
+                x = 3.4445 * x + (2.0315 * (gram @ gram) - 4.775 * gram) @ x
+            matrix.mul_(1 - group["lr"] * DECAY).add_(x.T if tall else x, alpha=-group["lr"] * 0.2 * x.shape[1] ** 0.5)
 
 
-def fit_teacher(teacher: Teacher, batches: Batches, steps: int) -> None:
-    groups = [{"params": teacher.encoder.parameters(), "lr": 2e-4}, {"params": teacher.head.parameters(), "lr": 2e-3}]
-    _fit(teacher, [torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)], batches, steps, None)
+class Trainer:
+    """`average` follows the network's recent weights, and is the result."""
 
+    def __init__(self, steps: int) -> None:
+        self.network = Network()
+        self.average = deepcopy(self.network).requires_grad_(False).eval()
+        self.steps, self.step = steps, 0
+        matrices, others = [], []
+        for name, parameter in self.network.named_parameters():
+            hidden = name.endswith("weight") and not name.startswith(("stem", "head")) and "gate" not in name
+            (matrices if hidden else others).append(parameter)
+        self.optimisers = [Muon(matrices), torch.optim.AdamW(others, betas=(0.9, 0.98), fused=True)]
 
-def fit_student(student: Student, teacher: Teacher, batches: Batches, steps: int) -> None:
-    """The teacher hears each roughened example too, so there is far more to learn than the labels."""
-    matrices, others = [], []
-    for name, parameter in student.named_parameters():
-        hidden = name.endswith("weight") and not name.startswith(("stem", "head")) and "gate" not in name
-        (matrices if hidden else others).append(parameter)
-    optimisers = [Muon(matrices, 2e-3, 0.05), torch.optim.AdamW(others, 2e-3, betas=(0.9, 0.98), fused=True)]
-    if batches.device.type == "cuda":
-        student, teacher = torch.compile(student, dynamic=False), deepcopy(teacher).bfloat16()
-    _fit(student, optimisers, batches, steps, teacher)
+    def run(self, draw: Callable[[], tuple[Tensor, Tensor]], until: int) -> None:
+        while self.step < until:
+            loss = self._loss(*draw())
+            loss.backward()
+            nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
+            pace = min((self.step + 1) / WARM_UP, 1, (1 - self.step / self.steps) / COOL_DOWN)
+            for optimiser in self.optimisers:
+                optimiser.param_groups[0]["lr"] = LEARNING_RATE * pace
+                optimiser.step()
+                optimiser.zero_grad()
+            for average, latest in zip(self.average.parameters(), self.network.parameters(), strict=True):
+                average.lerp_(latest.detach(), max(8 / (self.step + 8), 0.004))
+            if self.step % 100 == 0:
+                print(f"Step {self.step} of {self.steps}: loss {loss:.2f}", flush=True)
+            self.step += 1
 
-
-def _pace(step: int, steps: int) -> float:
-    return min((step + 1) / min(0.1 * steps, WARM_UP), 1, (1 - step / steps) / COOL_DOWN)
-
-
-def _fit(
-    model: nn.Module, optimisers: Sequence[torch.optim.Optimizer], batches: Batches, steps: int, teacher: Teacher | None
-) -> None:
-    schedules = [torch.optim.lr_scheduler.LambdaLR(each, lambda step: _pace(step, steps)) for each in optimisers]
-    shapes, parameters = torch.from_numpy(BEST).to(batches.device), list(model.parameters())
-    for step in range(steps):
-        heard, labels = batches()
-        target = (labels[..., None] == torch.arange(len(shapes), device=labels.device)).float()
-        if teacher:
-            with torch.no_grad():
-                taught = teacher(heard.to(teacher.head.weight.dtype)).float().softmax(2)
-            target = target.lerp(taught, torch.where(labels[..., None] == UNKNOWN, 1.0, TEACHER_SHARE))
-        with half_precision(batches.device):
-            logits = model(heard)
-        # A wrong shape counts twice: as a wrong phone, and as what the viewer sees.
+    def _loss(self, heard: Tensor, labels: Tensor) -> Tensor:
+        """A wrong shape counts twice: as a wrong phone, and as what the viewer sees."""
+        with torch.autocast("cpu", torch.bfloat16):
+            logits = self.network(heard)
         phones = logits.float().log_softmax(2)
-        loss = -((target * phones).sum() + ((target @ shapes) * (phones.exp() @ shapes + 1e-7).log()).sum())
-        loss = loss / labels.numel()
-        loss.backward()
-        nn.utils.clip_grad_norm_(parameters, 1.0)
-        for optimiser, schedule in zip(optimisers, schedules, strict=True):
-            optimiser.step()
-            optimiser.zero_grad()
-            schedule.step()
-        if step % 500 == 0:
-            print(f"Step {step} of {steps}: loss {loss:.3f}", flush=True)
+        shapes = (phones.exp() @ _SHAPES + 1e-7).log()
+        target = (labels[..., None] == torch.arange(len(_SHAPES))).float()
+        return -((target * phones).sum() + (target @ _SHAPES * shapes).sum()) / labels.numel()

@@ -12,32 +12,32 @@ from torch.nn import functional
 from lipsync_addon.speech.alignment import Costs, align
 from lipsync_addon.speech.features import MEL_FILTERS
 from lipsync_addon.speech.phones import BEST, PAUSE, POSSIBLE
+from lipsync_addon.speech.recognition import recognise
 
-from .batches import FRAMES, WINDOW, normalise, power_spectra
 from .clips import HOP, UNKNOWN, Clip
-from .models import half_precision
+from .features import WINDOW, normalise, power_spectra
+from .scenes import FRAMES
 
 _MARGIN = 128  # frames at each end of a window that only give context
 _GAP = 20  # frames of silence between clips
 _STRICT = Costs(stray=6, skip=60)
 _WORST_FIT = -1.5  # a clip that fits worse than this, per frame of speech, says something else
 _WORST_PAUSE = -3
-_SURE = 0.7
+_SURE = 0.65
 
 
 @torch.no_grad()
 def listen(model: nn.Module, clips: Sequence[Clip]) -> list[np.ndarray]:
     """The phone probabilities of each clip."""
-    device = next(model.parameters()).device
-    samples = torch.from_numpy(np.concatenate([np.pad(clip.samples, (0, _GAP * HOP)) for clip in clips])).to(device)
+    samples = torch.from_numpy(np.concatenate([np.pad(clip.samples, (0, _GAP * HOP)) for clip in clips]))
     overhang = (WINDOW - HOP) // 2
     samples = functional.pad(samples, (_MARGIN * HOP + overhang, FRAMES * HOP + overhang))
     windows = samples.unfold(0, FRAMES * HOP + 2 * overhang, (FRAMES - 2 * _MARGIN) * HOP)
     parts = []
-    for batch in windows.split(64):
-        heard = normalise(power_spectra(batch.unfold(1, WINDOW, HOP) / 32768) @ torch.tensor(MEL_FILTERS).to(device))
-        with half_precision(device):
-            parts.append(model(heard)[:, _MARGIN:-_MARGIN].float().softmax(2).flatten(0, 1).cpu().numpy())
+    for batch in windows.split(12):
+        heard = normalise(power_spectra(batch.unfold(1, WINDOW, HOP) / 32768) @ torch.tensor(MEL_FILTERS))
+        with torch.autocast("cpu", torch.bfloat16):
+            parts.append(model(heard)[:, _MARGIN:-_MARGIN].float().softmax(2).flatten(0, 1).numpy())
     ends = np.cumsum([len(clip.labels) + _GAP for clip in clips])
     return [part[:-_GAP] for part in np.split(np.concatenate(parts), ends)[:-1]]
 
@@ -60,12 +60,11 @@ def realign(model: nn.Module, sources: Mapping[str, Sequence[Clip]], pool: Execu
             print(f"{name}: {np.mean([clip.labels.max() > PAUSE for clip in clips]):.0%} aligned")
 
 
-def guess(model: nn.Module, sources: Mapping[str, Sequence[Clip]]) -> None:
-    """Labels the clips that have no times with what the model is fairly sure of, before any noise is added."""
-    for source in sources.values():
-        if clips := [clip for clip in source if clip.labels.max() == UNKNOWN]:
-            for clip, odds in zip(clips, listen(model, clips), strict=True):
-                clip.labels = np.where(odds.max(axis=1) > _SURE, odds.argmax(axis=1), UNKNOWN).astype(np.int8)
+def guess(model: nn.Module, clips: Sequence[Clip]) -> None:
+    """Labels English that has no text, where the model and the vocabulary together are fairly sure of the shape."""
+    for clip, heard in zip(clips, listen(model, clips), strict=True):
+        recognise(heard, np.zeros(len(heard), np.bool_), lambda share: None)
+        clip.labels = np.where((heard @ BEST).max(axis=1) > _SURE, heard.argmax(axis=1), UNKNOWN).astype(np.int8)
 
 
 def report(model: nn.Module, sources: Mapping[str, Sequence[Clip]]) -> None:

@@ -1,6 +1,7 @@
-"""The shipped network, and the larger one that teaches it. Both map [batch, frame, band] to phone logits."""
+"""The PyTorch twin of lipsync_addon/speech/network.py. It maps [batch, frame, band] to phone logits."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,12 +13,6 @@ from lipsync_addon.speech.network import CONTEXT_BEFORE, CONTEXT_REACH, INNER_BL
 from lipsync_addon.speech.phones import PHONES
 
 OUTER_WIDTH, INNER_WIDTH = 128, 192
-TEACHER_LAYERS = 10
-
-
-def half_precision(device: torch.device) -> torch.autocast:
-    """On a GPU only: most processors are far slower in it."""
-    return torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda")
 
 
 def _unit(x: Tensor) -> Tensor:
@@ -29,16 +24,43 @@ def _sum_nearby(x: Tensor) -> Tensor:
     return running[:, 2 * CONTEXT_REACH + 1 :] - running[:, : x.shape[1]]
 
 
+def _filter(x: Tensor, taps: Tensor) -> Tensor:
+    kernel = taps.T[:, None, None].contiguous(memory_format=torch.channels_last)
+    with torch.autocast(x.device.type, enabled=False):
+        return functional.conv2d(x.mT[:, :, None], kernel, padding=(0, KERNEL // 2), groups=x.shape[-1])[:, :, 0].mT
+
+
+class _Depthwise(torch.autograd.Function):
+    """A filter for each channel. On a CPU, PyTorch's own gradient of it costs more than all the matrix products."""
+
+    @staticmethod
+    def forward(context: Any, x: Tensor, taps: Tensor) -> Tensor:
+        context.save_for_backward(x, taps)
+        return _filter(x, taps)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
+        x, taps = context.saved_tensors
+        padded, gradient = functional.pad(x, (0, 0, KERNEL // 2, KERNEL // 2)), gradient.contiguous()
+        of_taps = [(padded[:, tap : tap + x.shape[1]] * gradient).sum((0, 1)) for tap in range(KERNEL)]
+        return _filter(gradient, taps.flip(0)), torch.stack(of_taps)
+
+
 class Block(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.taps = nn.Parameter(0.2 * torch.randn(KERNEL, width) + (torch.arange(KERNEL) == KERNEL // 2)[:, None] / 2)
         self.widen, self.narrow = nn.Linear(width, 2 * width), nn.Linear(2 * width, width)
 
-    def forward(self, x: Tensor) -> Tensor:
-        padded = functional.pad(x, (0, 0, KERNEL // 2, KERNEL // 2))
-        near = sum(padded[:, tap : tap + x.shape[1]] * self.taps[tap] for tap in range(KERNEL))
-        return x + self.narrow(self.widen(_unit(near)).relu())
+    def change(self, x: Tensor) -> Tensor:
+        return self.narrow(self.widen(_unit(_Depthwise.apply(x.float(), self.taps))).relu())
+
+    def forward(self, x: Tensor, skipping: bool = False) -> Tensor:
+        """With `skipping`, one example in twelve passes unchanged, so that no one block is relied on."""
+        if not skipping:
+            return x + self.change(x)
+        some = torch.randperm(len(x))[len(x) // 12 :]
+        return x.index_add(0, some, self.change(x[some]).to(x.dtype), alpha=len(x) / len(some))
 
 
 class Context(nn.Module):
@@ -52,7 +74,7 @@ class Context(nn.Module):
         return x + self.mix(_sum_nearby(gate * unit) / (_sum_nearby(gate) + 2))
 
 
-class Student(nn.Module):
+class Network(nn.Module):
     """Runs at 50 steps a second at either end and at 25 in the middle."""
 
     def __init__(self) -> None:
@@ -69,10 +91,10 @@ class Student(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         batch = len(features)
         pairs = functional.pad(features.reshape(batch, -1, 2 * BANDS), (0, 0, 1, 1))
-        outer = self.before(self.stem(torch.cat([pairs[:, :-2], pairs[:, 1:-1], pairs[:, 2:]], 2)).float())
-        inner = self.down(outer.reshape(batch, -1, 2 * OUTER_WIDTH)).float()
+        outer = self.before(self.stem(torch.cat([pairs[:, :-2], pairs[:, 1:-1], pairs[:, 2:]], 2)))
+        inner = self.down(outer.reshape(batch, -1, 2 * OUTER_WIDTH))
         for number, block in enumerate(self.inner):
-            inner = block(self.contexts[str(number)](inner) if number in CONTEXT_BEFORE else inner)
+            inner = block(self.contexts[str(number)](inner) if number in CONTEXT_BEFORE else inner, self.training)
         outer = self.after(outer + self.up(inner).reshape(outer.shape))
         return self.head(_unit(outer)).reshape(batch, -1, len(PHONES))
 
@@ -80,30 +102,9 @@ class Student(nn.Module):
         """Rounds the matrices to 8 bits, here as well as in the file."""
         arrays = {}
         for name, tensor in self.state_dict().items():
-            arrays[name] = array = tensor.cpu().numpy()
+            arrays[name] = array = tensor.numpy()
             if name.endswith(".weight"):
                 arrays[f"{name}.scale"] = scale = np.abs(array).max(axis=1) / 127
                 arrays[name] = np.ascontiguousarray(np.round(array.T / scale).astype(np.int8))
                 tensor.copy_(torch.from_numpy((arrays[name] * scale).T))
         np.savez_compressed(path, **arrays)
-
-
-class Teacher(nn.Module):
-    """The lower layers of Whisper's encoder, with a phone classifier on top."""
-
-    def __init__(self, whisper: str) -> None:
-        from transformers import WhisperModel
-
-        super().__init__()
-        self.encoder = WhisperModel.from_pretrained(whisper, encoder_layers=TEACHER_LAYERS, decoder_layers=0).encoder
-        self.encoder.embed_positions.requires_grad_(False)
-        self.head = nn.Linear(self.encoder.config.d_model, 2 * len(PHONES))
-
-    def forward(self, features: Tensor) -> Tensor:
-        encoder = self.encoder
-        x = features.mT / 2 + 0.375  # the range that Whisper knows
-        x = functional.gelu(encoder.conv2(functional.gelu(encoder.conv1(x)))).mT.contiguous()
-        x = x + encoder.embed_positions.weight[: x.shape[1]]
-        for layer in encoder.layers:
-            x = layer(x, None)
-        return self.head(encoder.layer_norm(x)).reshape(len(x), -1, len(PHONES))

@@ -1,8 +1,7 @@
 """The stages, from sources to weights."""
 
-from collections.abc import Iterator
 from concurrent.futures import Executor
-from itertools import pairwise
+from functools import partial
 
 import numpy as np
 import torch
@@ -10,50 +9,48 @@ import torch
 from lipsync_addon.speech.phones import NUMBER, PAUSE
 
 from . import noises, voices
-from .batches import Bank, Batches
+from .batches import Batches
 from .clips import Clip
-from .fitting import fit_student, fit_teacher
+from .fitting import Trainer
 from .labelling import guess, realign, report
-from .models import Student, Teacher
+from .models import Network
+from .scenes import Bank, Scenes
 from .sources import Sources
 
 # How often each source is drawn from.
-SPEECH = {"english": 28, "learners": 4, "adventure": 6, "kokoro_english": 6, "piper": 7}
-SPEECH |= {"russian": 2, "prompts": 3, "acted": 6, "stamps": 5, "untranscribed": 3}
-SPEECH |= {"japanese_words": 4, "spoken_mei": 1, "kokoro_japanese": 7, "hurried": 3, "sung": 8, "sung_nitech": 2.5}
-SPEECH |= {"disguised": 3.5, "hums": 0.4}
+SPEECH = {"english": 40, "learners": 5, "adventure": 12, "russian": 3, "prompts": 4, "acted": 7, "stamps": 6}
+SPEECH |= {"japanese_words": 5, "japanese_sentences": 2, "japanese_songs": 2.5}
+SPEECH |= {"hurried": 4, "sung": 8.5, "disguised": 2.5, "hums": 0.4}
 BACKGROUNDS = {"music": 60, "effects": 2, "synthetic": 26, "pauses": 12}
-WHISPER = "openai/whisper-small"
-TEACHER_BATCH, STUDENT_BATCH = 48, 72
-TEACHER_STEPS, STUDENT_STEPS = (400, 800, 1400), 30000
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+STEPS = 12000
+# The share of the steps after which the network labels the sources: first to give them times, then better ones.
+FIRST_LABELS, SECOND_LABELS = 0.05, 0.4
 
 
-def vocode(sources: Sources, rng: np.random.Generator, pool: Executor, share: float) -> dict[str, Iterator[Clip]]:
-    def pick(**counts: float) -> list[Clip]:
+def vocode(sources: Sources, rng: np.random.Generator, pool: Executor) -> Sources:
+    def pick(**counts: int) -> list[Clip]:
         picked = []
         for name, count in counts.items():
-            if usable := [clip for clip in sources[name] if not clip.held_out and clip.labels.max() > PAUSE]:
-                picked += [usable[number] for number in rng.integers(len(usable), size=round(count * share))]
+            usable = [clip for clip in sources[name] if not clip.held_out and clip.labels.max() > PAUSE]
+            picked += [usable[number] for number in rng.integers(len(usable), size=count)]
         return picked
 
     def phrases(count: int) -> list[Clip]:
-        words = pick(japanese_words=6 * count)
-        return [voices.splice(words[first:last]) for first, last in pairwise(range(0, len(words), 6))]
+        return [voices.splice(pick(japanese_words=6)) for _ in range(count)]
 
-    songs = phrases(500) + pick(kokoro_japanese=350, english=50, prompts=120, acted=150, stamps=250)
-    lines = pick(english=260, kokoro_japanese=150, acted=200, japanese_words=300, stamps=200)
-    with_m = [clip for clip in pick(acted=300, stamps=500, learners=300) if np.sum(clip.labels == NUMBER["m"]) > 7]
+    songs = phrases(330) + pick(japanese_sentences=105, english=60, prompts=85, acted=135, stamps=245)
+    lines = pick(english=80, japanese_sentences=45, acted=60, japanese_words=90, stamps=60)
+    with_m = [clip for clip in pick(acted=90, stamps=150, learners=90) if np.sum(clip.labels == NUMBER["m"]) > 7]
     jobs = {
         "sung": (voices.sing, songs),
-        "hurried": (voices.hurry, phrases(1300)),
+        "hurried": (voices.hurry, phrases(390)),
         "disguised": (voices.disguise, lines),
         "hums": (voices.hum, with_m),
     }
-    return {name: pool.map(job, todo, rng.spawn(len(todo)), chunksize=4) for name, (job, todo) in jobs.items()}
+    return {name: list(pool.map(job, todo, rng.spawn(len(todo)))) for name, (job, todo) in jobs.items()}
 
 
-def make_batches(sources: Sources, size: int, rng: np.random.Generator) -> Batches:
+def make_scenes(sources: Sources, rng: np.random.Generator) -> Scenes:
     def bank(shares: dict[str, float]) -> Bank:
         usable = {
             name: [clip for clip in source if not clip.held_out and clip.labels.max() >= PAUSE]
@@ -62,27 +59,26 @@ def make_batches(sources: Sources, size: int, rng: np.random.Generator) -> Batch
         }
         for source in usable.values():
             source.sort(key=lambda clip: clip.speaker)
-        return Bank({name: source for name, source in usable.items() if source}, shares, DEVICE)
+        return Bank({name: source for name, source in usable.items() if source}, shares)
 
-    return Batches(bank(SPEECH), bank(BACKGROUNDS), size, rng)
+    return Scenes(bank(SPEECH), bank(BACKGROUNDS), rng)
 
 
-def train(sources: Sources, seed: int, pool: Executor, share: float = 1) -> Student:
-    """Only `share` of the steps are taken."""
+def train(sources: Sources, seed: int, steps: int, pool: Executor) -> Network:
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
-    first, second, third, last = (max(round(share * steps), 1) for steps in (*TEACHER_STEPS, STUDENT_STEPS))
     sources["pauses"] = noises.pauses([clip for clip in sources["english"] if not clip.held_out])
-    teacher = Teacher(WHISPER).to(DEVICE)
-    # Each round gives times to more of the sources, and better ones, for the next to learn from.
-    for steps in (first, second):
-        fit_teacher(teacher, make_batches(sources, TEACHER_BATCH, rng), steps)
-        realign(teacher, sources, pool)
-    sources |= {name: list(clips) for name, clips in vocode(sources, rng, pool, share).items()}
-    fit_teacher(teacher, make_batches(sources, TEACHER_BATCH, rng), third)
-    report(teacher, sources)
-    guess(teacher, sources)
-    student = Student().to(DEVICE)
-    fit_student(student, teacher, make_batches(sources, STUDENT_BATCH, rng), last)
-    report(student, sources)
-    return student
+    trainer, batches = Trainer(steps), Batches(rng)
+
+    def learn(until: float) -> None:
+        trainer.run(partial(batches.draw, make_scenes(sources, rng)), round(until * steps))
+        report(trainer.average, sources)
+
+    learn(FIRST_LABELS)
+    realign(trainer.average, sources, pool)
+    sources |= vocode(sources, rng, pool)
+    learn(SECOND_LABELS)
+    realign(trainer.average, sources, pool)
+    guess(trainer.average, sources["adventure"])
+    learn(1)
+    return trainer.average

@@ -1,41 +1,22 @@
-"""Sentences for the synthesisers to read."""
+"""Japanese sentences for the synthesisers to read."""
 
 import gettext
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
-from .ipa import transcribe
 
-_FORTUNES = ("art", "cookie", "education", "food", "definitions", "humorists", "kids", "law", "love", "medicine")
-_FORTUNES += ("miscellaneous", "people", "pets", "platitudes", "politics", "science", "sports", "wisdom", "work")
-
-
-def _game_lines(debian: Path) -> Iterator[tuple[str, str]]:
-    """Dialogue and narration, in English and in Japanese."""
+def written(debian: Path) -> list[str]:
+    """Dialogue and narration from the translation of a game."""
+    found = set()
     for path in debian.glob("usr/share/games/wesnoth/*/locale/ja/LC_MESSAGES/*.mo"):
         with path.open("rb") as file:
-            yield from (pair for pair in gettext.GNUTranslations(file)._catalog.items() if isinstance(pair[0], str))
+            for text in gettext.GNUTranslations(file)._catalog.values():
+                found.update(re.findall("(?:^|(?<=[。！？\n]))[ぁ-んァ-ヶー一-龥、]{12,60}[。！？]", text))
+    return sorted(found)
 
 
-def japanese(debian: Path) -> list[str]:
-    sentence = re.compile("(?:^|(?<=[。！？\n]))[ぁ-んァ-ヶー一-龥、]{12,60}[。！？]")
-    return sorted({found for _, text in _game_lines(debian) for found in sentence.findall(text)})
-
-
-def japanese_as_said(debian: Path) -> list[str]:
-    """In katakana, with spaces between words."""
+def as_said(text: str) -> str:
+    """In katakana."""
     import pyopenjtalk
 
-    lines = (" ".join(word["pron"] for word in pyopenjtalk.run_frontend(text)) for text in japanese(debian))
-    return [re.sub("[^ァ-ヶー、？ ]", "", line).replace("ヲ", "オ") for line in lines]
-
-
-def english_as_said(debian: Path, accent: str) -> list[str]:
-    """In the phonetic alphabet."""
-    texts = [text for text, _ in _game_lines(debian)]
-    for name in _FORTUNES:
-        texts += (debian / "usr/share/games/fortunes" / name).read_text("utf-8").split("\n%\n")
-    sentence = re.compile(r"(?:^|(?<=[.!?] ))[A-Z][A-Za-z,;' ]{30,170}[.!?]")
-    found = {line for text in texts for line in sentence.findall(" ".join(text.replace("’", "'").split()))}
-    return [transcribe(line, accent) for line in sorted(found)]
+    return "".join(word["pron"] for word in pyopenjtalk.run_frontend(text)).replace("ヲ", "オ")

@@ -11,7 +11,7 @@ from lipsync_addon.speech.english import look_up
 from lipsync_addon.speech.phones import NUMBER, PAUSE
 from lipsync_addon.speech.vocabulary import STEP, STRAY
 
-WORDS, PAIRS = 32000, 400000
+WORDS, PAIRS = 32000, 1200000
 UNKNOWN_SHARE = 0.01  # of the words said
 RAREST_PHONE, PAUSE_SHARE = 0.005, 0.15  # of the frames
 _LEVELS = 65536

@@ -14,8 +14,8 @@ from .phones import BEST, NUMBER, PAUSE, POSSIBLE, TONGUE_TIP, Array, Indices, M
 REST = VISEMES.index(SILENCE)
 
 # The decoder earns 1 for each frame that shows the best shape for its phone, and pays for each change of shape.
-SECOND_BEST = 0.92
-SWITCH_COST = 1.0
+SECOND_BEST = 0.95
+SWITCH_COST = 0.7
 LIP_ODDS = 1.5  # the network misses more closures than it makes up
 # A burst of sound this far from others is speech only if the network is sure of this many of its frames.
 APART, SURE_FRAMES, SURE = 40, 8, 0.95

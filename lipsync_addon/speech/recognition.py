@@ -6,14 +6,14 @@ import numpy as np
 
 from . import vocabulary
 from .decoding import pieces, runs
-from .phones import NUMBER, PAUSE, Array, Mask
+from .phones import NUMBER, PAUSE, PHONES, Array, Mask
 from .word_search import search
 
 # English vowels must outlast the plain ones by this many frames: a word or two tell little of the language.
 ENGLISH_LEAD = 20
-LONGEST_GAP, MARGIN = 40, 8  # frames of pause within a phrase, and around it
+LONGEST_GAP, MARGIN = 60, 8  # frames of pause within a phrase, and around it
 FLOOR = 1e-4  # no phone is ruled out
-TRUST = 0.75  # the words' share of the probability
+TRUST = 0.7  # the words' share of the probability
 _BATCH_FRAMES, _BATCH_PHRASES = 60000, 500
 _ENGLISH_VOWELS, _PLAIN_VOWELS = slice(NUMBER["aa"], NUMBER["a"]), slice(NUMBER["a"], None)
 
@@ -22,7 +22,7 @@ def recognise(probabilities: Array, settled: Mask, progress: Callable[[float], N
     """Changes `probabilities` in place, except in the frames that a transcript has `settled`."""
     for spans in _batches(_english_phrases(probabilities, settled)):
         # The search takes the frames in pairs.
-        phrases = [np.add(probabilities[a:b:2], probabilities[a + 1 : b : 2]) / 2 + FLOOR for a, b in spans]
+        phrases = [probabilities[a:b].reshape(-1, 2, len(PHONES)).mean(axis=1) + FLOOR for a, b in spans]
         for (start, end), heard, chances in zip(spans, phrases, search(phrases, vocabulary.load()), strict=True):
             _favour(probabilities[start:end], heard, chances, ~settled[start:end])
         progress(spans[-1][1] / len(probabilities))

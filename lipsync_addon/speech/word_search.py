@@ -10,11 +10,12 @@ from .phones import Array, Indices
 from .vocabulary import ROOT, STRAY, Vocabulary
 
 SOUND_WEIGHT = 0.6  # neighbouring frames say much the same, so each counts for less
-EVENING = 0.4  # the network favours the usual phones, as the words will again
-STRAY_FIT = 0.4  # of a word that is not listed, in each frame, against 1 for the likeliest phone
-WORD_BONUS = 1.0
-BEAM, MOST_PATHS = 14, 60  # how far a path's logarithm may fall behind the best, and how many a phrase keeps
-NEXT_PHONES = 7  # tried in each frame
+EVENING = 0.6  # the network favours the usual phones, as the words will again
+STRAY_FIT = 0.37  # of a word that is not listed, in each frame, against 1 for the likeliest phone
+BEAM, MOST_PATHS = 13, 150  # how far a path's logarithm may fall behind the best, and how many a phrase keeps
+NEXT_PHONES = 7  # tried at each step
+PLAIN = 0.65  # a phone this likely is plainly heard
+_WORST_FIT = 1e-12  # so that some path always survives
 _BINS = 4  # for each unit of the beam
 
 
@@ -30,8 +31,8 @@ class _Paths(NamedTuple):
         return _Paths(self.phrases[numbers], self.nodes[numbers], self.before[numbers], self.odds[numbers])
 
 
-class _Frame(NamedTuple):
-    """Path `targets[n]` has `shares[n]` of its odds from path `origins[n]` of the frame before."""
+class _Step(NamedTuple):
+    """Path `targets[n]` has `shares[n]` of its odds from path `origins[n]` of the step before."""
 
     phrases: Indices
     phones: Indices
@@ -43,23 +44,27 @@ class _Frame(NamedTuple):
 
 def search(phrases: Sequence[Array], vocabulary: Vocabulary) -> list[Array]:
     """For each phrase [frame, phone], the chance of each phone given the words too, with a last column for STRAY."""
-    lengths = np.array([len(phrase) for phrase in phrases])
-    starts = np.cumsum(lengths) - lengths
-    heard = np.concatenate(phrases) / vocabulary.usual**EVENING
+    heard = np.concatenate(phrases)
+    edges = np.cumsum([0, *map(len, phrases)])
+    firsts = _steps(heard, edges)
+    starts, lengths = np.searchsorted(firsts, edges[:-1]), np.diff(np.searchsorted(firsts, edges))
+    heard /= vocabulary.usual**EVENING
     fits = np.pad((heard / heard.max(axis=1, keepdims=True)) ** SOUND_WEIGHT, ((0, 0), (0, 1)))
     fits[:, STRAY] = STRAY_FIT
-    history = _forward(fits, starts, lengths, vocabulary)
-    chances = np.zeros(fits.shape, np.float32)
-    shares: NDArray[Any] = history[-1].odds
-    for step, frame in reversed(list(enumerate(history))):
-        ending = lengths[frame.phrases] == step + 1
-        shares = np.where(ending, frame.odds, shares).astype(np.float32)
-        np.add.at(chances.ravel(), (starts[frame.phrases] + step) * (STRAY + 1) + frame.phones, shares)
-        shares = np.bincount(frame.origins, shares[frame.targets] * frame.shares, len(history[step - 1].odds))
-    return np.split(chances / chances.sum(axis=1, keepdims=True), starts[1:])
+    fits = np.maximum(np.multiply.reduceat(fits, firsts), _WORST_FIT)
+    chances = _backward(_forward(fits, starts, lengths, vocabulary), starts, lengths)
+    return np.split(chances.repeat(np.diff(firsts, append=len(heard)), axis=0), edges[1:-1])
 
 
-def _forward(fits: Array, starts: Indices, lengths: Indices, vocabulary: Vocabulary) -> list[_Frame]:
+def _steps(heard: Array, edges: Indices) -> Indices:
+    """The first frame of each step of the search. Frames that plainly hold one phone make one step."""
+    plain = heard > PLAIN
+    first = np.concatenate([[True], ~np.any(plain[1:] & plain[:-1], axis=1)])
+    first[edges[:-1]] = True
+    return np.flatnonzero(first)
+
+
+def _forward(fits: Array, starts: Indices, lengths: Indices, vocabulary: Vocabulary) -> list[_Step]:
     likeliest = np.argpartition(-fits[:, :STRAY], NEXT_PHONES, axis=1)[:, : NEXT_PHONES + 1]
     likeliest[:, -1] = STRAY
     tried = np.take_along_axis(fits, likeliest, axis=1)
@@ -68,10 +73,10 @@ def _forward(fits: Array, starts: Indices, lengths: Indices, vocabulary: Vocabul
     history = []
     for step in range(lengths.max()):
         paths, origins = _with_word_ends(paths, np.flatnonzero(lengths[paths.phrases] > step), vocabulary)
-        frames = starts[paths.phrases] + step
+        places = starts[paths.phrases] + step
         # Each path stays in its phone, or goes on to a likely one.
-        nodes = np.column_stack([paths.nodes, vocabulary.children[paths.nodes[:, None], likeliest[frames]]])
-        odds = np.column_stack([fits[frames, vocabulary.phones[paths.nodes]], tried[frames] * (nodes[:, 1:] != ROOT)])
+        nodes = np.column_stack([paths.nodes, vocabulary.children[paths.nodes[:, None], likeliest[places]]])
+        odds = np.column_stack([fits[places, vocabulary.phones[paths.nodes]], tried[places] * (nodes[:, 1:] != ROOT)])
         odds *= vocabulary.promises[nodes] * (paths.odds / vocabulary.promises[paths.nodes])[:, None]
         best = np.zeros(count, np.float32)
         np.maximum.at(best, paths.phrases.repeat(odds.shape[1]), odds.ravel())
@@ -81,8 +86,19 @@ def _forward(fits: Array, starts: Indices, lengths: Indices, vocabulary: Vocabul
         ways = _Paths(paths.phrases[rows], nodes.ravel()[near], paths.before[rows], odds.ravel()[near])
         paths, used, targets = _merged(ways, count)
         links = origins[rows[used]], targets, ways.odds[used] / paths.odds[targets]
-        history.append(_Frame(paths.phrases, vocabulary.phones[paths.nodes], paths.odds, *links))
+        history.append(_Step(paths.phrases, vocabulary.phones[paths.nodes], paths.odds, *links))
     return history
+
+
+def _backward(history: Sequence[_Step], starts: Indices, lengths: Indices) -> Array:
+    """Hands the odds of the paths that reach a phrase's end back to the steps that led there."""
+    chances = np.zeros((lengths.sum(), STRAY + 1), np.float32)
+    shares: NDArray[Any] = history[-1].odds
+    for number, step in reversed(list(enumerate(history))):
+        shares = np.where(lengths[step.phrases] == number + 1, step.odds, shares).astype(np.float32)
+        np.add.at(chances.ravel(), (starts[step.phrases] + number) * (STRAY + 1) + step.phones, shares)
+        shares = np.bincount(step.origins, shares[step.targets] * step.shares, len(history[number - 1].odds))
+    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
 
 def _with_word_ends(paths: _Paths, going: Indices, vocabulary: Vocabulary) -> tuple[_Paths, Indices]:
@@ -91,7 +107,7 @@ def _with_word_ends(paths: _Paths, going: Indices, vocabulary: Vocabulary) -> tu
     paths, copies = paths.at(origins), slice(len(going), None)
     nodes = paths.nodes[copies]
     words = vocabulary.words[nodes]
-    paths.odds[copies] *= WORD_BONUS * vocabulary.chance(paths.before[copies], words) / vocabulary.promises[nodes]
+    paths.odds[copies] *= vocabulary.chance(paths.before[copies], words) / vocabulary.promises[nodes]
     paths.nodes[copies], paths.before[copies] = ROOT, words
     return paths, origins
 

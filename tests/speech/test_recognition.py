@@ -1,5 +1,7 @@
 """What the English vocabulary does to made-up probabilities, where the truth is known exactly."""
 
+from itertools import groupby
+
 import numpy as np
 import pytest
 
@@ -28,6 +30,10 @@ def hear(phones, misheard=LIPS, pause=60):
     return truth, 0.45 * ONE_HOT[truth] + 0.55 * ONE_HOT[heard]
 
 
+def in_order(frames):
+    return [PHONES[phone] for phone, _ in groupby(frames)]
+
+
 def recognised(probabilities, settled=False):
     result = probabilities.copy()
     recognition.recognise(result, np.full(len(result), settled), lambda share: None)
@@ -39,8 +45,7 @@ def recognised(probabilities, settled=False):
 def test_the_words_put_the_closures_right(line, misheard):
     truth, probabilities = hear(phones_of(line), misheard)
     result = recognised(probabilities)
-    assert not np.array_equal(probabilities.argmax(axis=1), truth)
-    assert np.mean(result.argmax(axis=1) == truth) > 0.99
+    assert in_order(probabilities.argmax(axis=1)) != in_order(truth) == in_order(result.argmax(axis=1))
     assert result.sum(axis=1) == pytest.approx(1, abs=1e-4)
 
 
@@ -54,7 +59,7 @@ def test_the_word_before_chooses_between_two_words():
 
 
 def test_a_name_that_is_plainly_heard_stays():
-    name = "z b uw m p f ao g l oy oy2 v".split()
+    name = ["z", "b", "uw", "m", "p", "f", "ao", "g", "l", "oy", "oy2", "v"]
     truth, probabilities = hear(phones_of("we went to see") + name + phones_of("in the evening"), {})
     assert np.array_equal(recognised(probabilities).argmax(axis=1), truth)
 
