@@ -16,7 +16,7 @@ from lipsync_addon.speech.features import FRAME_RATE
 from lipsync_addon.speech.japanese import read_kana
 from lipsync_addon.speech.phones import from_arpabet
 
-from .clips import RATE, Clip, ffmpeg, read_sound
+from .clips import RATE, Clip, ffmpeg, read_sound, to_int16
 from .ipa import pronounce
 
 _RUSSIAN = {"pau": "sil", "aa": "a", "a": "a", "ay": "ah", "ae": "ah", "ee": "e", "ii": "i", "y": "i", "yy": "i"}
@@ -128,6 +128,34 @@ def stamps(debian: Path) -> Iterator[Clip]:
             names = path.with_name(path.name.split("_desc_")[0] + ".txt")
             if names.exists() and (found := re.search(rf"(?m)^{language}\.utf8=(.+)", names.read_text("utf-8"))):
                 yield Clip(f"tuxpaint-{language}", read_sound(path), found[1], pronounce(found[1], language))
+
+
+def foreign_words(debian: Path) -> Iterator[Clip]:
+    """Words and syllables from many speakers, in any language but English, and no text."""
+    for folder in sorted([*debian.glob("usr/share/klettres/*"), *debian.glob("usr/share/ktuberling/sounds/*")]):
+        if folder.name.startswith("en"):
+            continue
+        paths = sorted(path for path in folder.rglob("*") if path.suffix in (".ogg", ".wav", ".opus"))
+        for path in paths[:: len(paths) // 200 + 1]:
+            yield Clip(folder.name, read_sound(path))
+
+
+def music(debian: Path) -> Iterator[Clip]:
+    for pattern in _MUSIC:
+        for path in sorted(debian.glob(f"usr/share/{pattern}")):
+            with soundfile.SoundFile(path) as file:
+                for start in range(5 * file.samplerate, file.frames - 10 * file.samplerate, 30 * file.samplerate):
+                    file.seek(start)
+                    samples = file.read(8 * file.samplerate, dtype="float32")
+                    yield Clip("music", to_int16(samples, file.samplerate), path.stem).label([])
+
+
+def effects(debian: Path) -> Iterator[Clip]:
+    """Machines, instruments and household things. Animals are left out: a cartoon's may talk."""
+    for folder in ("hobbies", "household", "military", "space", "sports", "town", "vehicles", "naturalforces"):
+        for path in sorted(debian.glob(f"usr/share/tuxpaint/stamps/{folder}/**/*.ogg")):
+            if "_desc" not in path.name:
+                yield Clip("effects", read_sound(path)).label([])
 
 
 def adventure(debian: Path) -> Iterator[Clip]:

@@ -7,7 +7,8 @@ PACKAGES = [
     "festvox-ru",
     *(f"asterisk-core-sounds-{language}{kind}" for language in ("es", "fr", "it", "ru") for kind in ("", "-g722")),
     *("fillets-ng-data", "fillets-ng-data-cs", "fillets-ng-data-nl"),
-    *("flight-of-the-amazon-queen", "tuxpaint-stamps-default", "wesnoth-1.16-httt", "wesnoth-1.16-utbs"),
+    *("tuxpaint-stamps-default", "ktuberling-data", "klettres-data"),
+    *("flight-of-the-amazon-queen", "wesnoth-1.16-httt", "wesnoth-1.16-utbs"),
     *(f"{game}-music" for game in ("wesnoth-1.16", "singularity", "hyperrogue", "warzone2100", "asc")),
     "fretsonfire-songs-muldjord",
 ]

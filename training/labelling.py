@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from lipsync_addon.speech.alignment import Costs, align
 from lipsync_addon.speech.features import MEL_FILTERS
-from lipsync_addon.speech.phones import BEST, PAUSE, POSSIBLE
+from lipsync_addon.speech.phones import BEST, ENGLISH_VOWELS, PAUSE, POSSIBLE
 from lipsync_addon.speech.recognition import recognise
 
 from .clips import HOP, UNKNOWN, Clip
@@ -24,6 +24,7 @@ _STRICT = Costs(stray=6, skip=60)
 _WORST_FIT = -1.5  # a clip that fits worse than this, per frame of speech, says something else
 _WORST_PAUSE = -3
 _SURE = 0.65
+_ENGLISH_ODDS = 0.03  # of an English vowel in another language
 
 
 @torch.no_grad()
@@ -60,10 +61,16 @@ def realign(model: nn.Module, sources: Mapping[str, Sequence[Clip]], pool: Execu
             print(f"{name}: {np.mean([clip.labels.max() > PAUSE for clip in clips]):.0%} aligned")
 
 
-def guess(model: nn.Module, clips: Sequence[Clip]) -> None:
-    """Labels English that has no text, where the model and the vocabulary together are fairly sure of the shape."""
+def guess(model: nn.Module, clips: Sequence[Clip], *, english: bool) -> None:
+    """Labels clips that have no text, wherever the model, told their language, is fairly sure of the shape."""
     for clip, heard in zip(clips, listen(model, clips), strict=True):
-        recognise(heard, np.zeros(len(heard), np.bool_), lambda share: None)
+        if english:
+            recognise(heard, np.zeros(len(heard), np.bool_), lambda share: None)
+        else:
+            vowels = heard[:, ENGLISH_VOWELS.start :]
+            total = vowels.sum(axis=1, keepdims=True)
+            heard[:, ENGLISH_VOWELS] *= _ENGLISH_ODDS
+            vowels *= total / vowels.sum(axis=1, keepdims=True)
         clip.labels = np.where((heard @ BEST).max(axis=1) > _SURE, heard.argmax(axis=1), UNKNOWN).astype(np.int8)
 
 

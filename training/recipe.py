@@ -21,10 +21,12 @@ from .sources import Sources
 SPEECH = {"english": 40, "learners": 5, "adventure": 12, "russian": 3, "prompts": 4, "acted": 7, "stamps": 6}
 SPEECH |= {"japanese_words": 5, "japanese_sentences": 2, "japanese_songs": 2.5}
 SPEECH |= {"hurried": 4, "sung": 8.5, "disguised": 2.5, "hums": 0.4}
+# Most speakers above are English, so the network takes any strange voice for English. The last steps undo that.
+LAST_SPEECH = SPEECH | {"english": 30, "learners": 2, "adventure": 0, "foreign_words": 8}
+LAST_SPEECH |= {"japanese_words": 9, "japanese_sentences": 8, "hurried": 10}
 BACKGROUNDS = {"music": 60, "effects": 2, "synthetic": 26, "pauses": 12}
-STEPS = 12000
-# The share of the steps after which the network labels the sources: first to give them times, then better ones.
-FIRST_LABELS, SECOND_LABELS = 0.05, 0.4
+STEPS = 13000
+STAGES = (0.05, 0.35, 0.8, 1)  # the share of the steps at which each ends; the network labels sources in between
 
 
 def vocode(sources: Sources, rng: np.random.Generator, pool: Executor) -> Sources:
@@ -43,25 +45,25 @@ def vocode(sources: Sources, rng: np.random.Generator, pool: Executor) -> Source
     with_m = [clip for clip in pick(acted=90, stamps=150, learners=90) if np.sum(clip.labels == NUMBER["m"]) > 7]
     jobs = {
         "sung": (voices.sing, songs),
-        "hurried": (voices.hurry, phrases(390)),
+        "hurried": (voices.hurry, phrases(690)),
         "disguised": (voices.disguise, lines),
         "hums": (voices.hum, with_m),
     }
     return {name: list(pool.map(job, todo, rng.spawn(len(todo)))) for name, (job, todo) in jobs.items()}
 
 
-def make_scenes(sources: Sources, rng: np.random.Generator) -> Scenes:
+def make_scenes(sources: Sources, speech: dict[str, float], rng: np.random.Generator) -> Scenes:
     def bank(shares: dict[str, float]) -> Bank:
         usable = {
             name: [clip for clip in source if not clip.held_out and clip.labels.max() >= PAUSE]
             for name, source in sources.items()
-            if name in shares
+            if shares.get(name)
         }
         for source in usable.values():
             source.sort(key=lambda clip: clip.speaker)
         return Bank({name: source for name, source in usable.items() if source}, shares)
 
-    return Scenes(bank(SPEECH), bank(BACKGROUNDS), rng)
+    return Scenes(bank(speech), bank(BACKGROUNDS), rng)
 
 
 def train(sources: Sources, seed: int, steps: int, pool: Executor) -> Network:
@@ -69,16 +71,20 @@ def train(sources: Sources, seed: int, steps: int, pool: Executor) -> Network:
     rng = np.random.default_rng(seed)
     sources["pauses"] = noises.pauses([clip for clip in sources["english"] if not clip.held_out])
     trainer, batches = Trainer(steps), Batches(rng)
+    ends = iter(STAGES)
 
-    def learn(until: float) -> None:
-        trainer.run(partial(batches.draw, make_scenes(sources, rng)), round(until * steps))
+    def learn(shares: dict[str, float]) -> None:
+        trainer.run(partial(batches.draw, make_scenes(sources, shares, rng)), round(next(ends) * steps))
         report(trainer.average, sources)
 
-    learn(FIRST_LABELS)
+    learn(SPEECH)
     realign(trainer.average, sources, pool)
     sources |= vocode(sources, rng, pool)
-    learn(SECOND_LABELS)
+    learn(SPEECH)
     realign(trainer.average, sources, pool)
-    guess(trainer.average, sources["adventure"])
-    learn(1)
+    guess(trainer.average, sources["adventure"], english=True)
+    learn(SPEECH)
+    guess(trainer.average, sources["foreign_words"], english=False)
+    batches.kept.clear()
+    learn(LAST_SPEECH)
     return trainer.average

@@ -29,8 +29,8 @@ class Bank:
         self.labels = torch.from_numpy(np.concatenate([clip.labels for clip in clips]))
         numbers = np.repeat(np.arange(len(clips), dtype=np.int32), [len(clip.labels) for clip in clips])
         self.clip_numbers = torch.from_numpy(numbers)
-        COUNTs = torch.tensor([sum(len(c.labels) for c in source) for source in sources.values()])
-        self.starts = COUNTs.cumsum(0) - COUNTs
+        self.sizes = torch.tensor([sum(len(c.labels) for c in source) for source in sources.values()])
+        self.starts = self.sizes.cumsum(0) - self.sizes
         bounds = torch.tensor([float(shares[name]) for name in sources]).cumsum(0)
         self.bounds = bounds[:-1] / bounds[-1]
 

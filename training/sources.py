@@ -30,6 +30,7 @@ def gather(corpus: Path, cache: Path, seed: int) -> Sources:
         "acted": lambda: corpora.acted(debian),
         "stamps": lambda: corpora.stamps(debian),
         "adventure": lambda: corpora.adventure(debian),
+        "foreign_words": lambda: corpora.foreign_words(debian),
         "music": lambda: corpora.music(debian),
         "effects": lambda: corpora.effects(debian),
         "synthetic": lambda: noises.synthetic(rng),

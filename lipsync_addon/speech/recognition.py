@@ -6,7 +6,7 @@ import numpy as np
 
 from . import vocabulary
 from .decoding import pieces, runs
-from .phones import NUMBER, PAUSE, PHONES, Array, Mask
+from .phones import ENGLISH_VOWELS, PAUSE, PHONES, PLAIN_VOWELS, Array, Mask
 from .word_search import search
 
 # English vowels must outlast the plain ones by this many frames: a word or two tell little of the language.
@@ -15,7 +15,6 @@ LONGEST_GAP, MARGIN = 60, 8  # frames of pause within a phrase, and around it
 FLOOR = 1e-4  # no phone is ruled out
 TRUST = 0.7  # the words' share of the probability
 _BATCH_FRAMES, _BATCH_PHRASES = 60000, 500
-_ENGLISH_VOWELS, _PLAIN_VOWELS = slice(NUMBER["aa"], NUMBER["a"]), slice(NUMBER["a"], None)
 
 
 def recognise(probabilities: Array, settled: Mask, progress: Callable[[float], None]) -> None:
@@ -34,7 +33,7 @@ def _english_phrases(probabilities: Array, settled: Mask) -> Iterator[tuple[int,
         start = max(start - MARGIN, 0)
         for first, last in pieces(probabilities[start : end + MARGIN]):
             span = slice(start + first, start + last - (last - first) % 2)
-            english, plain = probabilities[span, _ENGLISH_VOWELS].sum(), probabilities[span, _PLAIN_VOWELS].sum()
+            english, plain = probabilities[span, ENGLISH_VOWELS].sum(), probabilities[span, PLAIN_VOWELS].sum()
             if english > 1.5 * plain + ENGLISH_LEAD and np.any(speaking[span] & ~settled[span]):
                 yield span.start, span.stop
 
