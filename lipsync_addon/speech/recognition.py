@@ -9,8 +9,9 @@ from .decoding import pieces, runs
 from .phones import ENGLISH_VOWELS, PAUSE, PHONES, PLAIN_VOWELS, Array, Mask
 from .word_search import search
 
-# English vowels must outlast the plain ones by this many frames: a word or two tell little of the language.
-ENGLISH_LEAD = 20
+# English vowels must last this many times as long as the plain ones, and this many frames more: one short word
+# tells little of its language.
+ENGLISH_RATIO, ENGLISH_LEAD = 9, 20
 LONGEST_GAP, MARGIN = 60, 8  # frames of pause within a phrase, and around it
 FLOOR = 1e-4  # no phone is ruled out
 TRUST = 0.7  # the words' share of the probability
@@ -34,7 +35,7 @@ def _english_phrases(probabilities: Array, settled: Mask) -> Iterator[tuple[int,
         for first, last in pieces(probabilities[start : end + MARGIN]):
             span = slice(start + first, start + last - (last - first) % 2)
             english, plain = probabilities[span, ENGLISH_VOWELS].sum(), probabilities[span, PLAIN_VOWELS].sum()
-            if english > 1.5 * plain + ENGLISH_LEAD and np.any(speaking[span] & ~settled[span]):
+            if english > ENGLISH_RATIO * plain + ENGLISH_LEAD and np.any(speaking[span] & ~settled[span]):
                 yield span.start, span.stop
 
 
