@@ -5,14 +5,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .phones import BEST, NUMBER, PAUSE, PHONES, Array, Indices, Word
+from .phones import BEST, ENGLISH_VOWELS, NUMBER, PAUSE, PHONES, PLAIN_VOWELS, Array, Indices, Word
 
 STRAY = -1  # in place of a phone: sound that no word accounts for
 # Scores and costs are logarithms of probability.
 PAUSE_COST = 2.0
 UNREAD_DISCOUNT = 0.3  # stray sound is expected where a word could not be read
-_KIN = np.maximum(np.eye(len(PHONES), dtype=np.float32), 0.3 * BEST @ BEST.T)  # phones with one shape stand in
 _LEAST_FRAMES = {phone: 2 if f"{phone[:2]}2" in NUMBER else 3 for phone in PHONES}
+
+
+def _kinship() -> Array:
+    """[heard, written]: how well one phone stands in for another."""
+    kin = 0.3 * BEST @ BEST.T
+    # The plain vowels differ from one language to the next, and Japanese whispers two of them away after a hiss.
+    kin[ENGLISH_VOWELS.start :, PLAIN_VOWELS] += 0.05
+    hisses = [NUMBER[phone] for phone in ("s", "sh", "ch", "ts", "fu", "hh")]
+    kin[np.ix_(hisses, [NUMBER["uu"], NUMBER["i"]])] += 0.05
+    np.fill_diagonal(kin, 1)
+    return np.asarray(kin, np.float32)
+
+
+_KIN = _kinship()
 
 
 class Costs(NamedTuple):

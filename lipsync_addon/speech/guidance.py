@@ -13,12 +13,12 @@ from .decoding import REST, pieces
 from .phones import BEST, NUMBER, Array, Indices, Mask, Word
 from .transcript import Script
 
-COSTS = Costs(stray=3.0, skip=8.0)
+COSTS = Costs(stray=4.0, skip=10.0)
 TRUST = 0.9  # the transcript's share of the probability, where it is followed
 # A passage is words in their written order, with no more stray frames than this between two of them.
 MOST_STRAY = 12
 LEAST_PHONES = 12  # a shorter passage could fit by chance
-WORST_PASSAGE, WORST_PHONE = -0.7, -7.0  # mean fit
+WORST_PASSAGE, WORST_PHONE = -0.9, -7.0  # mean fit
 
 SPARE_PHONES = 60  # offered on each side of where a piece seems to be
 GRAM = 5  # shapes in a row that place a piece in the transcript
