@@ -8,6 +8,7 @@ from scipy.ndimage import maximum_filter1d
 from torch import Tensor
 
 from lipsync_addon.speech.features import BANDS, BIN_HZ, BINS, MEL_FILTERS
+from lipsync_addon.speech.phones import PAUSE
 
 from .features import normalise
 from .scenes import Scenes
@@ -17,6 +18,10 @@ KEPT_SCENES = 24000
 _BANDS = np.arange(BANDS)
 _LOG_HERTZ = np.log(np.arange(BINS) * BIN_HZ @ MEL_FILTERS / MEL_FILTERS.sum(axis=0))
 _MASK_FRAMES = 64
+
+
+def _edges(labels: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(np.diff(labels, prepend=-9, append=-9))
 
 
 class Batches:
@@ -35,15 +40,25 @@ class Batches:
 
     def _varied(self, mel: Tensor, labels: np.ndarray) -> tuple[Tensor, np.ndarray]:
         frames = (np.arange(FRAMES) * np.exp(self.rng.uniform(-0.1, 0.1))).astype(int)
-        if self.rng.random() < 0.5 and np.count_nonzero(np.diff(labels)) > 40:
-            frames = self._spliced(labels, frames[-1] + 1)[frames]
+        talk = np.count_nonzero(np.diff(labels)) > 40
+        kept = self._quickened(labels) if talk and self.rng.random() < 0.4 else np.arange(len(labels))
+        if talk and (len(kept) <= frames[-1] or self.rng.random() < 0.5):
+            frames = kept[self._spliced(labels[kept], frames[-1] + 1)[frames]]
         else:
-            frames += self.rng.integers(len(labels) - frames[-1])
+            frames = kept[frames + self.rng.integers(len(kept) - frames[-1])]
         return mel[frames].float() @ self._other_throat(), labels[frames]
+
+    def _quickened(self, labels: np.ndarray) -> np.ndarray:
+        """Frame numbers that bring long phones to the pace of talk, with no vocoder for the network to recognise."""
+        edges = _edges(labels)
+        lengths = np.diff(edges)
+        quick = np.minimum(lengths, self.rng.uniform(4, 8, len(lengths)) + 0.2 * lengths)
+        ends = np.cumsum([0, *np.where(labels[edges[:-1]] > PAUSE, quick, lengths)])
+        return np.interp(np.arange(int(ends[-1])) + 0.5, ends, edges).astype(int)
 
     def _spliced(self, labels: np.ndarray, length: int) -> np.ndarray:
         """Frame numbers that leap, every few phones, to the same phone elsewhere. No text is learnt by heart."""
-        edges = np.flatnonzero(np.diff(labels, prepend=-9, append=-9))
+        edges = _edges(labels)
         middles = (edges[:-1] + edges[1:]) // 2
         first = self.rng.integers(len(middles) // 3 + 1)
         frames = list(range(edges[first], middles[first]))
@@ -56,7 +71,7 @@ class Batches:
 
     def _other_throat(self) -> Tensor:
         """[band, band]: moves each formant a little, and colours the sound."""
-        moved = _LOG_HERTZ + self.rng.uniform(-0.06, 0.06) + 0.04 * self._curve(5)
+        moved = _LOG_HERTZ + self.rng.uniform(-0.09, 0.09) + 0.04 * self._curve(5)
         warp = np.maximum(1 - np.abs(_BANDS[:, None] - np.interp(moved, _LOG_HERTZ, _BANDS)), 0)
         return torch.from_numpy(warp * np.exp(self.rng.uniform(0, 1.5) * self._curve(12))).float()
 

@@ -23,13 +23,13 @@ SPEECH |= {"japanese_words": 5, "japanese_sentences": 2, "japanese_songs": 2.5}
 SPEECH |= {"hurried": 4, "sung": 8.5, "disguised": 2.5, "hums": 0.4}
 # Most speakers above are English, so the network takes any strange voice for English. The last steps undo that.
 LAST_SPEECH = SPEECH | {"english": 30, "learners": 2, "adventure": 0, "foreign_words": 8}
-LAST_SPEECH |= {"japanese_words": 9, "japanese_sentences": 8, "hurried": 10}
+LAST_SPEECH |= {"japanese_words": 3, "japanese_sentences": 5, "hurried": 3, "run_together": 16}
 BACKGROUNDS = {"music": 60, "effects": 2, "synthetic": 26, "pauses": 12}
-STEPS = 13000
-STAGES = (0.05, 0.35, 0.8, 1)  # the share of the steps at which each ends; the network labels sources in between
+STEPS = 14000
+STAGES = (0.05, 0.35, 0.75, 1)  # the share of the steps at which each ends; the network labels sources in between
 
 
-def vocode(sources: Sources, rng: np.random.Generator, pool: Executor) -> Sources:
+def derive(sources: Sources, rng: np.random.Generator, pool: Executor) -> Sources:
     def pick(**counts: int) -> list[Clip]:
         picked = []
         for name, count in counts.items():
@@ -49,7 +49,8 @@ def vocode(sources: Sources, rng: np.random.Generator, pool: Executor) -> Source
         "disguised": (voices.disguise, lines),
         "hums": (voices.hum, with_m),
     }
-    return {name: list(pool.map(job, todo, rng.spawn(len(todo)))) for name, (job, todo) in jobs.items()}
+    made = {name: list(pool.map(job, todo, rng.spawn(len(todo)))) for name, (job, todo) in jobs.items()}
+    return made | {"run_together": phrases(1500)}
 
 
 def make_scenes(sources: Sources, speech: dict[str, float], rng: np.random.Generator) -> Scenes:
@@ -79,7 +80,7 @@ def train(sources: Sources, seed: int, steps: int, pool: Executor) -> Network:
 
     learn(SPEECH)
     realign(trainer.average, sources, pool)
-    sources |= vocode(sources, rng, pool)
+    sources |= derive(sources, rng, pool)
     learn(SPEECH)
     realign(trainer.average, sources, pool)
     guess(trainer.average, sources["adventure"], english=True)

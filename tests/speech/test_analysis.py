@@ -41,14 +41,14 @@ def take(line):
 
 
 @pytest.mark.parametrize(("language", "closures"), [("english", 8), ("japanese", 13)])
-def test_the_transcript_finds_every_p_b_and_m_and_the_sound_alone_half(language, closures):
+def test_the_transcript_finds_every_p_b_and_m_and_the_sound_alone_most(language, closures):
     def heard(transcript):
         return [cue for cue in analyse(recording(language), RATE, transcript).cues if cue.viseme == "PP"]
 
     guided, alone = heard((SAMPLES / f"{language}.transcript").read_text("utf-8")), heard(None)
     assert len(guided) == closures
     right = sum(any(cue.start < true.end and true.start < cue.end for true in guided) for cue in alone)
-    assert right >= max(closures / 2, len(alone) - 1)
+    assert right >= max(0.8 * closures, len(alone) - 1)
 
 
 def test_cues_are_tidy_and_curves_agree_with_them(take):
@@ -71,14 +71,14 @@ def test_volume_is_in_decibels_of_full_scale():
 
 
 VARIANTS = {
-    "8 kHz": (lambda x: resampled(x, RATE, 8000), 8000, 0.85),
+    "8 kHz": (lambda x: resampled(x, RATE, 8000), 8000, 0.88),
     "11 kHz": (lambda x: resampled(x, RATE, 11025), 11025, 0.88),
     "44.1 kHz": (lambda x: resampled(x, RATE, 44100), 44100, 0.97),
     "96 kHz": (lambda x: resampled(x, RATE, 96000), 96000, 0.99),
     "one side": (lambda x: np.c_[0 * x, x], RATE, 0.99),
     "out of phase": (lambda x: np.c_[x, -x], RATE, 0.99),
     "-40 dB in 16 bits": (lambda x: np.round(x * 327).astype(np.int16), RATE, 0.92),
-    "clipped": (lambda x: np.clip(4 * x, -1, 1), RATE, 0.8),
+    "clipped": (lambda x: np.clip(4 * x, -1, 1), RATE, 0.87),
     "a NaN": (lambda x: np.r_[np.nan, x[1:]], RATE, 0.99),
 }
 
@@ -88,7 +88,7 @@ def test_the_recording_hardly_matters(line, take, change, rate, least):
     assert agreement(analyse(change(line), rate), take) >= least
 
 
-@pytest.mark.parametrize(("hiss", "least"), [(0, 0.99), (1e-4, 0.9)])
+@pytest.mark.parametrize(("hiss", "least"), [(0, 0.99), (1e-4, 0.93)])
 def test_a_line_amid_silence_is_the_same_line(line, take, hiss, least):
     padded = np.pad(line, round(30.01 * RATE))
     padded += np.random.default_rng(0).normal(0, hiss, len(padded))
