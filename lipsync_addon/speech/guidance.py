@@ -13,12 +13,14 @@ from .decoding import REST, pieces
 from .phones import BEST, NUMBER, Array, Indices, Mask, Word
 from .transcript import Script
 
-COSTS = Costs(stray=4.0, skip=10.0)
+COSTS = Costs(stray=3.5, skip=10.0)
 TRUST = 0.9  # the transcript's share of the probability, where it is followed
 # A passage is words in their written order, with no more stray frames than this between two of them.
 MOST_STRAY = 12
 LEAST_PHONES = 12  # a shorter passage could fit by chance
 WORST_PASSAGE, WORST_PHONE = -0.9, -7.0  # mean fit
+# A phone of more frames than this may have swallowed a word that was not written: there each frame must fit.
+LONG_PHONE, WORST_FRAME = 8, -3.0
 
 SPARE_PHONES = 60  # offered on each side of where a piece seems to be
 GRAM = 5  # shapes in a row that place a piece in the transcript
@@ -95,8 +97,10 @@ def _passages(alignment: Alignment) -> Iterator[tuple[slice, Indices]]:
 def _lean(probabilities: Array, phones: Indices, fit: Array) -> Mask:
     """Moves probability to the aligned phones, except those that were clearly not said. Returns where it did."""
     edges = np.flatnonzero(np.diff(phones, prepend=STRAY - 1, append=STRAY - 1))
-    plausible = np.add.reduceat(fit, edges[:-1]) > WORST_PHONE * np.diff(edges)
-    frames: Mask = np.repeat(plausible, np.diff(edges)) & (phones != STRAY)
+    lengths = np.diff(edges)
+    plausible = np.repeat(np.add.reduceat(fit, edges[:-1]) > WORST_PHONE * lengths, lengths)
+    swallowed = np.repeat(lengths > LONG_PHONE, lengths) & (fit < WORST_FRAME)
+    frames: Mask = plausible & ~swallowed & (phones != STRAY)
     probabilities[frames] *= 1 - TRUST
     probabilities[frames, phones[frames]] += TRUST
     return frames

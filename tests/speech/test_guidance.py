@@ -49,6 +49,15 @@ def test_it_finds_its_place_again(order, least):
     assert others > 0.97
 
 
+def test_a_short_word_left_out_is_not_swallowed_by_its_neighbours():
+    truth, probabilities = speak("nobody remembers a name of that company")
+    one_hot = np.eye(len(PHONES), dtype=np.float32)
+    word = np.flatnonzero(truth == NUMBER["z"])[-1] + 1 + np.arange(7)
+    probabilities[word] = 0.97 * one_hot[truth[word]] + 0.03 * one_hot[NUMBER["z"]]
+    follow(probabilities, read("nobody remembers name of that company"), lambda share: None)
+    assert np.array_equal(probabilities[word].argmax(axis=1), truth[word])
+
+
 def test_an_ad_lib_is_left_to_the_sound():
     _, others, _ = closures_found([LINES[0], "oh look at these tiny yellow shoes", LINES[1]], " ".join(LINES[:2]))
     assert others > 0.97
