@@ -10,6 +10,7 @@ from torch import Tensor
 from lipsync_addon.speech.features import BANDS, BIN_HZ, BINS, MEL_FILTERS
 from lipsync_addon.speech.phones import PAUSE
 
+from .clips import phone_edges
 from .features import normalise
 from .scenes import Scenes
 
@@ -18,10 +19,6 @@ KEPT_SCENES = 24000
 _BANDS = np.arange(BANDS)
 _LOG_HERTZ = np.log(np.arange(BINS) * BIN_HZ @ MEL_FILTERS / MEL_FILTERS.sum(axis=0))
 _MASK_FRAMES = 64
-
-
-def _edges(labels: np.ndarray) -> np.ndarray:
-    return np.flatnonzero(np.diff(labels, prepend=-9, append=-9))
 
 
 class Batches:
@@ -50,7 +47,7 @@ class Batches:
 
     def _quickened(self, labels: np.ndarray) -> np.ndarray:
         """Frame numbers that bring long phones to the pace of talk, with no vocoder for the network to recognise."""
-        edges = _edges(labels)
+        edges = phone_edges(labels)
         lengths = np.diff(edges)
         quick = np.minimum(lengths, self.rng.uniform(4, 8, len(lengths)) + 0.2 * lengths)
         ends = np.cumsum([0, *np.where(labels[edges[:-1]] > PAUSE, quick, lengths)])
@@ -58,7 +55,7 @@ class Batches:
 
     def _spliced(self, labels: np.ndarray, length: int) -> np.ndarray:
         """Frame numbers that leap, every few phones, to the same phone elsewhere. No text is learnt by heart."""
-        edges = _edges(labels)
+        edges = phone_edges(labels)
         middles = (edges[:-1] + edges[1:]) // 2
         first = self.rng.integers(len(middles) // 3 + 1)
         frames = list(range(edges[first], middles[first]))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lipsync_addon.speech.japanese import onset_phones
+from lipsync_addon.speech.japanese import TO_HIRAGANA, onset_phones
 
 from .clips import Clip, read_sound
 from .voices import SCALE
@@ -17,7 +17,6 @@ from .voices import SCALE
 _PHONES = {"pau": "sil", "sil": "sil", "br": "sil", "N": "nq", "u": "uu", "U": "uu"}
 _PHONES |= {vowel: vowel.lower() for vowel in "aieoAIEO"}
 _STEPS = "CCDDEFFGGAAB"
-_TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 
 
 def speak(sentences: Iterable[str], rng: np.random.Generator) -> Iterator[Clip]:
@@ -47,7 +46,7 @@ def sing(readings: Iterable[str], rng: np.random.Generator) -> Iterator[Clip]:
 def _compose(reading: str, rng: np.random.Generator) -> str:
     """MusicXML with a note for each mora, and a rest at each comma. Lengths are in sixteenths."""
     notes, degree, key = [("<rest/>", 4, "")], 3, rng.integers(62, 68)
-    for phrase in reading.translate(_TO_HIRAGANA).split("、"):
+    for phrase in reading.translate(TO_HIRAGANA).split("、"):
         moras = re.findall("[きしちにひみりぎじびぴ][ゃゅょ]|[あいうえおか-ぢつ-もやゆよら-ろわん]", phrase)
         for number, mora in enumerate(moras, 1):
             degree = np.clip(degree + rng.integers(-2, 3), 0, len(SCALE) - 1)

@@ -28,7 +28,7 @@ _ROMAJI = {
     **{"ゕ": "ka", "ゖ": "ke", "ん": "n'", "っ": "", "ー": "-"},
     **_SMALL,
 }
-_TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
+TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 _LONG_VOWELS = str.maketrans({mark: f"{vowel}-" for mark, vowel in zip("āīūēōâîûêô", "aiueo" * 2, strict=True)})
 
 _ONSET = "sh|ch|ts|[kgsztdnhbpmrfvj]y|[kg]w|[kgsztdnhbpmrfvjyw]"
@@ -43,7 +43,7 @@ _LENGTHENS = {("o", "u"), ("e", "i")}
 
 def read_kana(text: str) -> list[Word]:
     moras: list[str] = []
-    for kana in text.translate(_TO_HIRAGANA):
+    for kana in text.translate(TO_HIRAGANA):
         mora = _ROMAJI[kana]
         if kana in _SMALL and moras and (onset := {"u": "w", "i": "y"}.get(moras[-1], moras[-1][:-1])):
             joined = onset + (mora[1:] if onset in ("sh", "ch", "j", "y") and mora[0] == "y" else mora)
