@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 from importlib import import_module
-from itertools import count
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 
 FIRST_STRETCH, LONGEST_STRETCH = 1.0, 30.0  # seconds that are compared at a time
+MOST_TRACKS = 64
 
 
 def may_have_tracks(path: Path) -> bool:
@@ -50,9 +51,12 @@ def _samples(sound: Any, start: float, seconds: float) -> Any:
 @lru_cache(maxsize=1024)
 def _count(path: Path, _changed: int) -> int:
     aud: Any = import_module("aud")
-    for number in count():
+
+    def opens(number: int) -> bool:
         try:
-            aud.Sound(str(path), stream=number).specs  # noqa: B018  reading it opens the track
+            return bool(aud.Sound(str(path), stream=number).specs)
         except aud.error:
-            break
-    return number
+            return False
+
+    # Ogg's reader ignores the number, and always plays the first track.
+    return 1 if opens(MOST_TRACKS) else len(list(takewhile(opens, range(MOST_TRACKS))))
