@@ -16,7 +16,8 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from lipsync_addon.core.timeline import Floats, Frames
+from lipsync_addon.core.arrays import Floats
+from lipsync_addon.core.timeline import Frames
 from lipsync_addon.core.visemes import SHAPES
 from lipsync_addon.mapping.capture import mouth_columns, with_shapes
 

@@ -17,10 +17,10 @@ import soundfile
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from lipsync_addon.core.timeline import Floats, Take
+from lipsync_addon.core.arrays import Floats, Floats32
+from lipsync_addon.core.timeline import Take
 from lipsync_addon.speech import analyse
 from lipsync_addon.speech.effort import measure_effort
-from lipsync_addon.speech.phones import Array
 from training.voiceprints.conversations import in_a_room
 from training.voiceprints.speakers import RATE
 
@@ -29,7 +29,7 @@ NEAR_ZERO, CLEAR = 0.1, 0.3
 BACKGROUND_DB = -8
 
 
-def read(path: Path, seconds: float) -> Array:
+def read(path: Path, seconds: float) -> Floats32:
     """Mono at `RATE`, resampled through the spectrum."""
     rate = soundfile.info(path).samplerate
     samples = soundfile.read(path, frames=round(seconds * rate), dtype="float32", always_2d=True)[0].mean(axis=1)
@@ -37,16 +37,16 @@ def read(path: Path, seconds: float) -> Array:
     return samples if rate == RATE else np.fft.irfft(np.fft.rfft(samples, norm="forward"), size, norm="forward")
 
 
-def by_telephone(samples: Array) -> Array:
+def by_telephone(samples: Floats32) -> Floats32:
     gains = np.interp(np.fft.rfftfreq(len(samples), 1 / RATE), (150, 300, 3400, 3800), (0, 1, 1, 0))
     return np.fft.irfft(np.fft.rfft(samples) * gains, len(samples)).astype(np.float32)
 
 
-def spoilers(music: Path | None) -> dict[str, Callable[[Array], Array]]:
+def spoilers(music: Path | None) -> dict[str, Callable[[Floats32], Floats32]]:
     random = np.random.default_rng(0)
 
-    def over(background: Array) -> Callable[[Array], Array]:
-        def mixed(samples: Array) -> Array:
+    def over(background: Floats32) -> Callable[[Floats32], Floats32]:
+        def mixed(samples: Floats32) -> Floats32:
             part = np.resize(np.roll(background, random.integers(len(background))), len(samples))
             return samples + part * (samples.std() / part.std() * 10 ** (BACKGROUND_DB / 20))
 
@@ -60,7 +60,7 @@ def spoilers(music: Path | None) -> dict[str, Callable[[Array], Array]]:
     return ways | ({"music": over(read(music, 60))} if music else {})
 
 
-def versions(folder: Path, music: Path | None, spoiled: int) -> Iterator[tuple[str, list[Array]]]:
+def versions(folder: Path, music: Path | None, spoiled: int) -> Iterator[tuple[str, list[Floats32]]]:
     paths = sorted(path for path in folder.iterdir() if path.suffix in (".wav", ".flac", ".ogg", ".opus"))
     clips = [read(path, SECONDS) for path in paths if soundfile.info(path).frames]
     yield "as recorded", clips

@@ -25,7 +25,7 @@ import bpy
 import numpy as np
 
 from lipsync_addon import api
-from lipsync_addon.core.timeline import Floats
+from lipsync_addon.core.arrays import Floats
 
 FPS = 25
 EYE_SPAN = 90  # millimetres between the outer corners of the eyes, in which the lips are measured

@@ -24,8 +24,9 @@ import numpy as np
 
 from lipsync_addon import api
 from lipsync_addon.blender.rig import find_rig
+from lipsync_addon.core.arrays import Floats
 from lipsync_addon.core.settings import ALGORITHMS, Motion, Settings
-from lipsync_addon.core.timeline import Cue, Floats, Take, tidy
+from lipsync_addon.core.timeline import Cue, Take, tidy
 from lipsync_addon.core.visemes import SHAPES, SILENCE, VOWELS
 from lipsync_addon.mapping.retarget import Address
 from lipsync_addon.playback import play

@@ -25,13 +25,13 @@ from numpy.random import Generator
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from lipsync_addon.core.arrays import Floats32, Indices, Mask
 from lipsync_addon.core.settings import Motion
 from lipsync_addon.core.timeline import Signal, Take, Turn
 from lipsync_addon.core.visemes import SHAPES
 from lipsync_addon.core.voices import spoken_by, voices_of
 from lipsync_addon.playback import play
 from lipsync_addon.speech import analyse
-from lipsync_addon.speech.phones import Array, Indices, Mask
 from lipsync_addon.speech.pitch import track
 from lipsync_addon.speech.turns import find_turns
 from training.voiceprints.conversations import FRAME_RATE, Conversation, assemble, in_a_room, of_one_colour
@@ -70,7 +70,7 @@ CASES = {
 
 
 class Speaker(NamedTuple):
-    samples: Array
+    samples: Floats32
     is_high: bool
 
 

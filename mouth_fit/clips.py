@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lipsync_addon import api
-from lipsync_addon.core.timeline import Floats, Take, join
+from lipsync_addon.core.arrays import Floats
+from lipsync_addon.core.timeline import Take, join
 
 EYE_SPAN = 90  # millimetres between the outer corners of the eyes, in which the lips are measured
 _APART = 2  # seconds between two clips that are played as one

@@ -4,16 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 
+from lipsync_addon.core.arrays import Floats
 from lipsync_addon.core.mouth import PRESS, lips_of
 from lipsync_addon.core.settings import Motion
-from lipsync_addon.core.timeline import Floats
 from lipsync_addon.playback.natural.articulation import articulate
 from lipsync_addon.playback.natural.motion import amounts_of
 from lipsync_addon.playback.natural.phonetics import Numbers
 from lipsync_addon.playback.natural.timing import timing_of
-
-from .clips import Clip
-from .expectations import EXPECTED
+from mouth_fit.clips import Clip
+from mouth_fit.expectations import EXPECTED
 
 FPS = 25
 # However many clips there are, they are one speaker with one sentence. They count as this many independent frames.

@@ -8,8 +8,7 @@ from pathlib import Path
 import torch
 
 from lipsync_addon.speech.network import WEIGHTS_FILE
-
-from . import recipe, sources, witness
+from training import recipe, sources, witness
 
 
 def main() -> None:

@@ -12,9 +12,8 @@ import soundfile
 
 from lipsync_addon.speech.features import FRAME_RATE
 from lipsync_addon.speech.phones import from_arpabet
-
-from .clips import RATE, Clip, ffmpeg, read_sound, to_int16
-from .ipa import pronounce
+from training.clips import RATE, Clip, ffmpeg, read_sound, to_int16
+from training.ipa import pronounce
 
 _RUSSIAN = {"pau": "sil", "aa": "a", "a": "a", "ay": "ah", "ae": "ah", "ee": "e", "ii": "i", "y": "i", "yy": "i"}
 _RUSSIAN |= {"oo": "o", "ur": "u", "c": "ts", "h": "x", "hh": "x", "j": "y", "r": "rr", "rr": "rr", "sch": "sh"}

@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from lipsync_addon.speech.phones import NUMBER, PAUSE
-
-from . import splicing, voices
-from .checkpoints import once
-from .clips import Clip
-from .sources import Sources, chance
+from training import splicing, voices
+from training.checkpoints import once
+from training.clips import Clip
+from training.sources import Sources, chance
 
 Change = Callable[[Clip, np.random.Generator], Clip]
 Recipes = dict[str, tuple[Change, dict[str, int]]]  # what is done, and to how many clips of each source

@@ -5,8 +5,7 @@ from scipy.fft import irfft, rfft
 from scipy.ndimage import gaussian_filter1d
 
 from lipsync_addon.speech.features import BANDS, BIN_HZ, BINS, MEL_FILTERS
-
-from .clips import HOP, RATE
+from training.clips import HOP, RATE
 
 _LOG_HERTZ = np.log(np.arange(BINS) * BIN_HZ @ MEL_FILTERS / MEL_FILTERS.sum(axis=0))
 

@@ -9,10 +9,9 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 
 from lipsync_addon.speech.phones import BEST
-
-from . import checkpoints
-from .models import Network
-from .scenes import Banks, Scenes
+from training import checkpoints
+from training.models import Network
+from training.scenes import Banks, Scenes
 
 SCENES_A_STEP = 8
 CUTS = (1, 1, 2, 1, 1, 4, 1, 2)  # pieces of a scene, step by step: a short line is heard in a short window

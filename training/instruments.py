@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .clips import RATE, Clip, read_sound, to_int16
-from .voices import SCALE, next_degree
+from training.clips import RATE, Clip, read_sound, to_int16
+from training.voices import SCALE, next_degree
 
 _SECONDS, _TICKS = 8, 960  # of a tune; in a second
 _LENGTH = _SECONDS * _TICKS

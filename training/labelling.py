@@ -9,9 +9,8 @@ from lipsync_addon.speech.alignment import Costs, align
 from lipsync_addon.speech.features import measure, normalise
 from lipsync_addon.speech.network import WINDOW
 from lipsync_addon.speech.phones import BEST, ENGLISH_VOWELS, PAUSE, POSSIBLE
-
-from .clips import HOP, RATE, UNKNOWN, Clip
-from .models import Network
+from training.clips import HOP, RATE, UNKNOWN, Clip
+from training.models import Network
 
 _MARGIN = 30  # frames at each end of a window that only give context
 _GAP = 20  # frames of silence between clips

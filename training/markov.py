@@ -17,8 +17,7 @@ from lipsync_addon.speech.decoding import run_edges
 from lipsync_addon.speech.features import BANDS, PEAK, measure, normalise
 from lipsync_addon.speech.phones import NUMBER, PAUSE, PHONES
 from lipsync_addon.speech.text.japanese import read_kana
-
-from .clips import RATE, Clip
+from training.clips import RATE, Clip
 
 STATES = 3  # of a phone; a pause has one
 MIXTURES = (1, 1, 2, 4, 8, 8)  # Gaussians for each state, round by round

@@ -7,8 +7,7 @@ from scipy.ndimage import binary_erosion
 from scipy.signal import butter, lfilter
 
 from lipsync_addon.speech.phones import PAUSE
-
-from .clips import HOP, RATE, Clip, to_int16
+from training.clips import HOP, RATE, Clip, to_int16
 
 _TIME = np.arange(8 * RATE) / RATE
 

@@ -10,10 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from lipsync_addon.speech.text.japanese import TO_HIRAGANA, onset_phones
-
-from .clips import Clip, read_sound
-from .texts import as_said
-from .voices import SCALE, next_degree
+from training.clips import Clip, read_sound
+from training.texts import as_said
+from training.voices import SCALE, next_degree
 
 _PHONES = {"pau": "sil", "sil": "sil", "br": "sil", "N": "nq", "u": "uu", "U": "uu"}
 _PHONES |= {vowel: vowel.lower() for vowel in "aieoAIEO"}

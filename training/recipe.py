@@ -9,13 +9,12 @@ import numpy as np
 import torch
 
 from lipsync_addon.speech.phones import PAUSE
-
-from . import checkpoints, derived, downloads, labelling, whisper
-from .clips import Clip
-from .fitting import Batches, Trainer
-from .models import Network
-from .scenes import Bank, Banks, Scenes
-from .sources import Sources, chance
+from training import checkpoints, derived, downloads, labelling, whisper
+from training.clips import Clip
+from training.fitting import Batches, Trainer
+from training.models import Network
+from training.scenes import Bank, Banks, Scenes
+from training.sources import Sources, chance
 
 # How often each source is drawn from.
 SPEECH = {"english": 44, "learners": 2.5, "russian": 3, "prompts": 5, "acted": 7, "stamps": 11, "syllables": 1.5}

@@ -11,9 +11,8 @@ from lipsync_addon.speech.decoding import run_edges
 from lipsync_addon.speech.features import BANDS, BIN_HZ, MEL_FILTERS, normalise
 from lipsync_addon.speech.network import WINDOW
 from lipsync_addon.speech.phones import ENGLISH_VOWELS, PAUSE
-
-from .clips import HOP, RATE, Clip
-from .effects import Effects, at_unit_level
+from training.clips import HOP, RATE, Clip
+from training.effects import Effects, at_unit_level
 
 SONG_SHARE, DRAWLED_SHARE = 0.3, 0.35  # of the scenes; of the songs, which are then speech with its vowels held
 _SPAN = 896  # frames of sound behind a scene: enough to speed it up

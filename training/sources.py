@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from . import corpora, downloads, instruments, markov, noises, parametric, texts
-from .checkpoints import once
-from .clips import Clip
+from training import corpora, downloads, instruments, markov, noises, parametric, texts
+from training.checkpoints import once
+from training.clips import Clip
 
 Sources = dict[str, list[Clip]]
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from lipsync_addon.speech.decoding import run_edges
 from lipsync_addon.speech.phones import ENGLISH_VOWELS, PAUSE
-
-from .clips import HOP, Clip
+from training.clips import HOP, Clip
 
 
 def join(words: list[Clip]) -> Clip:

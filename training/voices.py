@@ -8,8 +8,7 @@ from scipy.ndimage import gaussian_filter1d, map_coordinates
 from lipsync_addon.speech.decoding import run_edges
 from lipsync_addon.speech.features import FRAME_RATE
 from lipsync_addon.speech.phones import NUMBER, PAUSE, PHONES
-
-from .clips import HOP, RATE, Clip, to_int16
+from training.clips import HOP, RATE, Clip, to_int16
 
 _SUSTAINED = [NUMBER["nq"], *(NUMBER[phone] for phone in PHONES[NUMBER["aa"] :] if not phone.endswith("2"))]
 SCALE = np.array([-5, -3, -1, 0, 2, 4, 5, 7, 9])  # semitones

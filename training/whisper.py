@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .models import WIDTH, Layer, Network
+from training.models import WIDTH, Layer, Network
 
 KEPT_NEURONS = 896  # of 1,536 in each layer
 _DROPPED_AT_ONCE, _RIDGE = 128, 1e-3

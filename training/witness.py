@@ -6,9 +6,8 @@ import numpy as np
 import torch
 
 from lipsync_addon.speech.features import measure, normalise
-
-from .clips import HOP, RATE, read_sound
-from .models import Network
+from training.clips import HOP, RATE, read_sound
+from training.models import Network
 
 ROOT = Path(__file__).parents[1]
 FRAMES = 300

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..core.timeline import Floats
+from ..core.arrays import Floats
 from .values import get_value, has_value, read_all
 
 _SURFACES = ("MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD", "GREASEPENCIL")

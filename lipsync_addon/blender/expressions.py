@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.messages import LipSyncError
 from ..core.mouth import JAW_OPEN, JAW_SEALED, PRESS
-from ..core.timeline import Floats
 from ..mapping.retarget import Address, Channel, Rig
 from ..pipeline.curves import keys as k
 from ..pipeline.curves.record import Record

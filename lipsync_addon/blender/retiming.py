@@ -15,10 +15,10 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.files import writing
 from ..core.messages import LipSyncError
 from ..core.steps import Steps, aside
-from ..core.timeline import Floats
 from ..core.warps import Warp
 from ..playback import thin
 from .compat import strip_frames

@@ -11,9 +11,9 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
+from ..core.arrays import Floats
 from ..core.face import BLINK
 from ..core.messages import LipSyncError
-from ..core.timeline import Floats
 from ..mapping.face.detect import detect_face
 from ..mapping.face.transforms import basis_matrices, bearing
 from ..mapping.retarget import Address, Rig

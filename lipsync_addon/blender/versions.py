@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from ..core.arrays import Floats
 from ..core.messages import LipSyncError
-from ..core.timeline import Floats
 from ..pipeline import version1
 from ..pipeline.curves.record import Baked, CurveName, Record, unpack_lines
 from ..pipeline.shot import digest_of

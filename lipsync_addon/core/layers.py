@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .arrays import Arrays, Floats
 from .visemes import SILENCE, SILENT_DB, VOLUME
 
-Floats = NDArray[np.float64]
-Arrays = dict[str, NDArray[Any]]
 Retiming = Callable[[Floats], Floats]  # keeps times in order
 
 # Times closer than this are one moment: files round them, and Blender stores them as floats.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from .layers import Floats
+from .arrays import Floats
 from .mouth import BITE, JAW_OPEN, ROUND, SPREAD, Lips, Mouth, lips_of
 from .phones import SHAPE_OF_ROW
 from .stand_ins import shared_out

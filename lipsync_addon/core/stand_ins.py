@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from .layers import Floats
+from .arrays import Floats
 from .phones import SHAPE_OF_ROW
 from .visemes import VOWELS
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from .arrays import Floats
 from .layers import (
     SAME_TIME,
     Amount,
@@ -14,7 +15,6 @@ from .layers import (
     Cue,
     Curves,
     CurvesLayer,
-    Floats,
     Mood,
     Phone,
     Retiming,
@@ -36,7 +36,6 @@ __all__ = [
     "Amount",
     "Cue",
     "Curves",
-    "Floats",
     "Frames",
     "Mood",
     "Phone",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .layers import Floats
+from .arrays import Floats
 
 # Moments of a source, each with the time at which it plays. It plays evenly between them, and at its own speed beyond.
 Warp = tuple[tuple[float, float], ...]

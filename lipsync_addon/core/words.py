@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .layers import Arrays, TierLayer, Word
+from .arrays import Arrays
+from .layers import TierLayer, Word
 
 _PHRASE_PAUSE = 0.3  # seconds
 _LINE_LENGTH = 70

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.messages import LipSyncError, Message
-from ..core.timeline import Curves, Floats, Take
+from ..core.timeline import Curves, Take
 from ..core.visemes import SILENT_DB, TONGUE_UP, VISEMES, VOLUME, VOWELS
 from .document import doubt_about, excerpt, listed, plain, to_number
 from .phones import viseme_named

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.messages import LipSyncError, Message
 from ..core.stand_ins import stand_in
-from ..core.timeline import Curves, Floats, Take
+from ..core.timeline import Curves, Take
 from ..core.visemes import CONSONANTS, TONGUE_UP, VISEMES, VOLUME, VOWELS
 from . import arkit
 from .curve_table import MAX_WEIGHT, channels_named

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.messages import LipSyncError, Message
-from ..core.timeline import Curves, Floats, Take
+from ..core.timeline import Curves, Take
 from ..core.visemes import VISEMES
 from . import arkit
 from .curve_table import MAX_WEIGHT, channels_named

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.timeline import Floats, Frames
+from ..core.arrays import Floats
+from ..core.timeline import Frames
 from ..core.visemes import SHAPES
 from .detect import Holder, column_targets, locate
 from .names import named

@@ -5,10 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.arrays import Floats, Indices
 from ..core.mouth import MOUTH_WIDTH, Lips
-from ..core.timeline import Floats
-
-Indices = NDArray[np.intp]
 
 # Distances are in half widths of the mouth.
 _PLACES = (0.0, -0.45, 0.45)  # across, at which the gap is taken: a snarl may lift only one side

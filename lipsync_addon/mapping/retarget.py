@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.messages import LipSyncError, Message
 from ..core.mouth import JAW_SEALED, Lips
 from ..core.phones import PHONE_ROWS
-from ..core.timeline import Floats, Frames
+from ..core.timeline import Frames
 from ..core.visemes import SHAPES, SILENCE, VISEMES
 from .blend import mixed, nearest_shares, share_out
 from .capture import with_shapes

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..core.timeline import Floats
+from ..core.arrays import Floats
 
 
 def rotation_vector(quaternion: Sequence[float]) -> Floats:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.timeline import Floats
+from ..core.arrays import Floats
 
 MAX_CELLS_ACROSS = 256
 # Cells that the mouth's faces may span and still be said to lie on one.

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.arrays import Floats, Indices, Mask
 from ..core.mouth import PRESS
 from ..core.settings import Motion
 from ..core.steps import Pause, Steps
-from ..core.timeline import Floats, Frames, Interpolation, Take, join
+from ..core.timeline import Frames, Interpolation, Take, join
 from ..mapping.retarget import Address, Channel, Channels
 from ..playback import play, thin
 from .curves import keys as k
@@ -26,7 +27,7 @@ Speech = dict[Address, tuple[Channel, Floats]]
 
 class Performance(NamedTuple):
     frames: Frames
-    lines: k.Indices  # for each frame, which line of the group it belongs to; -1 in a long silence
+    lines: Indices  # for each frame, which line of the group it belongs to; -1 in a long silence
     presence: Floats  # for each frame, from 0 outside the speech to 1 well within it
 
 
@@ -100,7 +101,7 @@ def keys_of(
     return k.from_thinned(keys, frames.first, interpolation)
 
 
-def _spoken(frames: Frames, fps: float) -> k.Mask:
+def _spoken(frames: Frames, fps: float) -> Mask:
     spoken = np.ones(len(frames), bool)
     for start, end in _runs(~frames.moving):
         if end - start >= max(LONG_SILENCE * fps, 2 * MARGIN + 3):
@@ -108,7 +109,7 @@ def _spoken(frames: Frames, fps: float) -> k.Mask:
     return spoken
 
 
-def owners_of(heard: Sequence[tuple[float, float]], placed: Sequence[Take], frames: Frames, fps: float) -> k.Indices:
+def owners_of(heard: Sequence[tuple[float, float]], placed: Sequence[Take], frames: Frames, fps: float) -> Indices:
     """Each frame goes to the line that speaks there. A pause between two is shared where their strips meet."""
     owners = np.full(len(frames), -1)
     speaking = ((take.cues[0].start, take.cues[-1].end, number) for number, take in enumerate(placed) if take.cues)
@@ -124,12 +125,12 @@ def owners_of(heard: Sequence[tuple[float, float]], placed: Sequence[Take], fram
     return owners
 
 
-def _runs(mask: k.Mask) -> list[list[int]]:
+def _runs(mask: Mask) -> list[list[int]]:
     """The start and the end of each stretch of true values."""
     return list(np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist())
 
 
-def _presence(spoken: k.Mask, fade: float) -> Floats:
+def _presence(spoken: Mask, fade: float) -> Floats:
     frames = np.arange(len(spoken), dtype=float)
     outside = np.flatnonzero(~np.pad(spoken, 1)).astype(np.float64) - 1
     depth = abs(frames - outside[k.nearest(outside, frames)])

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.messages import LipSyncError
 from ..core.settings import Motion
-from ..core.timeline import Floats
 from ..mapping.retarget import Control
 from .curves.moves import NUDGE
 from .curves.record import Baked

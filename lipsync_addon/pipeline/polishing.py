@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.timeline import Floats
+from ..core.arrays import Floats, Indices, Mask
 from ..mapping.retarget import Address
 from .curves import keys as k
 from .curves.record import END_REACH, END_SOUND, END_TIME, END_WHOLE, LINE, SOUND, Baked, Polish, Spoken
@@ -77,14 +77,14 @@ def _may_take(plan: Plan, polish: Polish, line: Line, strip_lives: bool) -> bool
     return line.id == polish.line.id and line.is_strip and not _hears(past, sounds).all()
 
 
-def _hears(line: Baked, sounds: Floats, slack: float = 0.0) -> k.Mask:
+def _hears(line: Baked, sounds: Floats, slack: float = 0.0) -> Mask:
     return np.asarray((sounds >= line.heard[0] - slack / line.fps) & (sounds < line.heard[1] + slack / line.fps))
 
 
 def _shared_out(polish: Polish, lines: Sequence[Baked]) -> tuple[list[Polish], Polish]:
     """Each part goes to the line that plays its sound. The rest is returned."""
 
-    def takers(sounds: Floats) -> k.Indices:
+    def takers(sounds: Floats) -> Indices:
         found = np.full(sounds.shape, -1)
         # A new frame rate moves a strip's ends by up to half a frame.
         for slack in (0.5, 0.0):
@@ -113,7 +113,7 @@ def _shared_out(polish: Polish, lines: Sequence[Baked]) -> tuple[list[Polish], P
     return [each for each in placed if each], replace(polish, poses=poses[pose_lines < 0], stretches=stretches[~used])
 
 
-def _leads_to(stretches: Floats, times: Floats) -> k.Mask:
+def _leads_to(stretches: Floats, times: Floats) -> Mask:
     """Which stretches have an end at one of these times."""
     if not len(times):
         return np.zeros(len(stretches), bool)

@@ -11,12 +11,13 @@ from typing import Any, Protocol
 import numpy as np
 
 from .. import formats
+from ..core.arrays import Floats
 from ..core.directions import Directions
 from ..core.files import file_digest
 from ..core.messages import Message
 from ..core.mouth import MOVEMENTS
 from ..core.settings import Motion, Settings
-from ..core.timeline import Cue, Floats, Signal, Take
+from ..core.timeline import Cue, Signal, Take
 from ..core.visemes import SHAPES, TONGUE_UP
 from ..core.warps import Warp, moments_at, played_at
 from ..mapping.face.rig import FaceRig

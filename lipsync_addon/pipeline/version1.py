@@ -12,11 +12,12 @@ from typing import Any
 
 import numpy as np
 
+from ..core.arrays import Floats, Indices, Mask
 from ..core.editing import Edits
 from ..core.messages import LipSyncError
 from ..core.settings import Motion, Settings
 from ..core.steps import finish
-from ..core.timeline import Cue, Curves, Floats, Take, join
+from ..core.timeline import Cue, Curves, Take, join
 from ..core.visemes import VISEMES, VOLUME
 from ..mapping.retarget import Address, Channel
 from ..playback import play
@@ -263,7 +264,7 @@ def _rebaked(
 
 def _told_apart(
     curve: Curve, channel: Channel, speech: Floats, number: int, performance: Performance
-) -> tuple[Curve, k.Mask]:
+) -> tuple[Curve, Mask]:
     """The curve with the keys of one passage, whose first line is `number`, as speech or as polish."""
     written = curve.written.copy()
     rows = np.flatnonzero(written[:, LINE] == number)
@@ -282,7 +283,7 @@ def _told_apart(
     first, owners = performance.frames.first, performance.lines
     spoken = np.flatnonzero(owners >= 0).astype(float)
 
-    def line_at(frames: Floats) -> k.Indices:
+    def line_at(frames: Floats) -> Indices:
         return np.asarray(number + owners[spoken[k.nearest(spoken, frames - first)].astype(np.intp)])
 
     written[rows, LINE] = line_at(keys[:, k.FRAME])

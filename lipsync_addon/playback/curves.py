@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.settings import Motion
-from ..core.timeline import SAME_TIME, Cue, Curves, Floats, Frames
+from ..core.timeline import SAME_TIME, Cue, Curves, Frames
 from ..core.visemes import SHAPES, SILENCE, TONGUE_UP
 from .grid import frames_around, in_frames
 from .table import TONGUE_TIP_SHAPES, with_silences

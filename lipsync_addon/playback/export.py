@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.settings import AUTO, Motion
-from ..core.timeline import Curves, Floats, Interpolation, Take
+from ..core.timeline import Curves, Interpolation, Take
 from ..core.visemes import SILENT_DB, VOLUME
 from .player import play
 from .table import cue_table

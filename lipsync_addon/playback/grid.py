@@ -5,12 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..core.timeline import Floats, Frames
-
-Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+from ..core.arrays import Floats
+from ..core.timeline import Frames
 
 # Far above the float error of a time many hours in, and far below anything that a file can state.
 ROUNDING = 1e-7

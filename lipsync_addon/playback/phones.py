@@ -7,8 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.phones import Sound, sounds_of
-from ..core.timeline import Floats, Frames, Signal, Take, tidy
+from ..core.timeline import Frames, Signal, Take, tidy
 
 CROSSFADE = 0.08  # seconds from one phone of a shape to the next
 _AT_ONCE = 0.25  # frames

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.timeline import Floats, Frames, Signal, Take
+from ..core.arrays import Floats
+from ..core.timeline import Frames, Signal, Take
 from ..core.visemes import SHAPES, TOUCHING
 
 EASING = 0.06  # seconds in which a word's amount sets in

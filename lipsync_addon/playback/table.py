@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..core.timeline import Cue, Curves, Floats, Take, tidy
+from ..core.arrays import Floats
+from ..core.timeline import Cue, Curves, Take, tidy
 from ..core.visemes import SHAPES, SILENCE, VISEMES
 
 ROW_SECONDS = 0.01

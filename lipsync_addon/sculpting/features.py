@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from ..core.arrays import Floats, Indices
 from .mouth import Mouth
 from .profiles import profile_of
-from .surface import Floats, Ints
 
 
-def chin_below(points: Floats, skin: Ints, lip: Floats, half_width: float, crown: float) -> Floats | None:
+def chin_below(points: Floats, skin: Indices, lip: Floats, half_width: float, crown: float) -> Floats | None:
     """Where the profile under the lower lip turns back for the throat, or ends."""
     depth = max(4 * half_width, 0.6 * crown)
     profile = profile_of(points, skin, lip[0], lip[2], lip[2] - depth, 200).points
@@ -22,7 +22,7 @@ def chin_below(points: Floats, skin: Ints, lip: Floats, half_width: float, crown
     return np.asarray(profile[jut.argmax()]) if profile[-1, 2] > lip[2] - 0.98 * depth else None
 
 
-def nose_above(points: Floats, triangles: Ints, lip: Floats, half_width: float, jaw_size: float) -> float | None:
+def nose_above(points: Floats, triangles: Indices, lip: Floats, half_width: float, jaw_size: float) -> float | None:
     """The height of the tip of something that stands out both from the cheeks and from the face over it."""
     bottom, top = lip[2] + 0.3 * jaw_size, lip[2] + 2.6 * jaw_size
     heights = np.linspace(bottom, top, 60)
@@ -50,7 +50,7 @@ def nose_above(points: Floats, triangles: Ints, lip: Floats, half_width: float, 
     return float(heights[tip])
 
 
-def strangeness(points: Floats, skin: Ints, mouth: Mouth, has_chin: bool) -> float:
+def strangeness(points: Floats, skin: Indices, mouth: Mouth, has_chin: bool) -> float:
     """How unlike a face the surroundings of a slit are: under 0.5 for most people, and over 1 for most else."""
     middle, size, width = mouth.middle, mouth.jaw_size, mouth.half_width
     rows = 12
@@ -76,7 +76,7 @@ def strangeness(points: Floats, skin: Ints, mouth: Mouth, has_chin: bool) -> flo
     return float(sum(flaws))
 
 
-def is_upside_down(points: Floats, skin: Ints, mouth: Mouth) -> bool:
+def is_upside_down(points: Floats, skin: Indices, mouth: Mouth) -> bool:
     """Whether what passes for the chin is narrower than what passes for the nose."""
     (x, _, z), size = mouth.middle, mouth.jaw_size
     ridges = []

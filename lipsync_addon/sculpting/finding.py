@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.arrays import Floats, Indices, Mask
 from .features import chin_below, is_upside_down, nose_above, strangeness
 from .mouth import Mouth, gap_near, smoothed, triangles_near
 from .profiles import Gap, gaps_in, profile_of
-from .surface import Flags, Floats, Ints, Surface, transformed
+from .surface import Surface, transformed
 from .views import View, views_of
 
 _PIECES_TRIED = 12
@@ -34,7 +35,7 @@ class _Candidate(NamedTuple):
     view: View
 
 
-def find_mouth(surface: Surface, own: Flags, turn: Floats) -> Finding:
+def find_mouth(surface: Surface, own: Mask, turn: Floats) -> Finding:
     """Looks at the pieces with a point that is `own`. `turn` has the axes of the head's object, one to a row."""
     owners = surface.pieces[surface.triangles[:, 0]]
     skins = {piece: surface.triangles[owners == piece] for piece in _largest(surface, own)}
@@ -63,7 +64,7 @@ def _are_rivals(best: _Candidate, other: _Candidate) -> bool:
     return bool(differs) and other.doubt < best.doubt + _PLAIN
 
 
-def _largest(surface: Surface, own: Flags) -> list[int]:
+def _largest(surface: Surface, own: Mask) -> list[int]:
     """By area and by points together: hair and clothes can be larger than the face, and teeth finer."""
     first, second, third = surface.points[surface.triangles.T]
     areas = np.linalg.norm(np.cross(second - first, third - first), axis=1)
@@ -72,7 +73,7 @@ def _largest(surface: Surface, own: Flags) -> list[int]:
     return [piece for piece in np.argsort(-sizes)[:_PIECES_TRIED].tolist() if sizes[piece] > 0]
 
 
-def _candidates(surface: Surface, skins: dict[int, Ints], view: View) -> Iterator[_Candidate]:
+def _candidates(surface: Surface, skins: dict[int, Indices], view: View) -> Iterator[_Candidate]:
     points = transformed(surface.points, view.axes)
     for piece, skin in skins.items():
         for gaps, crown in _slits(points, skin, points[surface.pieces == piece], view):
@@ -93,7 +94,7 @@ def _candidates(surface: Surface, skins: dict[int, Ints], view: View) -> Iterato
             yield _Candidate(doubt, mouth, view)
 
 
-def _slits(points: Floats, skin: Ints, own: Floats, view: View) -> Iterator[tuple[tuple[Gap, ...], float]]:
+def _slits(points: Floats, skin: Indices, own: Floats, view: View) -> Iterator[tuple[tuple[Gap, ...], float]]:
     """Each slit across the middle of one piece, whose points are `own`, and how far it is under the top."""
     top, bottom, width = own[:, 2].max(), own[:, 2].min(), np.ptp(own[:, 0])
     if min(top - bottom, width) <= 1e-6 * np.ptp(own[:, 1]):
@@ -112,7 +113,7 @@ def _slits(points: Floats, skin: Ints, own: Floats, view: View) -> Iterator[tupl
             yield gaps, crown
 
 
-def _slit(points: Floats, skin: Ints, gap: Gap, crown: float) -> tuple[Gap, ...]:
+def _slit(points: Floats, skin: Indices, gap: Gap, crown: float) -> tuple[Gap, ...]:
     """The gap from corner to corner, if it is level, centred, wider than high, and more than a wrinkle."""
     near = triangles_near(points, skin, gap.middle, crown, 0.5 * crown)
     left = _followed(points, near, gap, -crown / _STEPS)
@@ -126,7 +127,7 @@ def _slit(points: Floats, skin: Ints, gap: Gap, crown: float) -> tuple[Gap, ...]
     return (*left[::-1], gap, *right) if least < half_width < gap.path / 0.4 else ()
 
 
-def _followed(points: Floats, skin: Ints, gap: Gap, step: float) -> list[Gap]:
+def _followed(points: Floats, skin: Indices, gap: Gap, step: float) -> list[Gap]:
     """The same gap in slice after slice, up to its corner. Empty if it has none, as a lid or a collar has not."""
     found, reach, halvings = [gap], 2 * abs(step), 0
     while halvings < 4:

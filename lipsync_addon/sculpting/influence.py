@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.arrays import Floats, Indices
 from .mouth import Mouth
-from .surface import Floats, Ints, distances_along, ease
+from .surface import distances_along, ease
 
 _CORNER_SHARE = 0.42  # of the jaw's swing
 _REACH = 3.2  # jaw sizes along the skin, beyond which nothing moves
@@ -34,7 +35,7 @@ def reach_of(mouth: Mouth) -> float:
     return _REACH * mouth.jaw_size + abs(float(mouth.line[0, 1] - mouth.middle[1]))
 
 
-def bearings_on_skin(points: Floats, skin: Ints, mouth: Mouth) -> Bearings:
+def bearings_on_skin(points: Floats, skin: Indices, mouth: Mouth) -> Bearings:
     """A point belongs to the lip that it reaches first along the surface, however close the other one is."""
     limit, width = reach_of(mouth), mouth.half_width
     near = np.abs(points - mouth.middle).max(axis=1) < limit + width

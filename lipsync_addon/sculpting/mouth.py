@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.arrays import Floats, Indices
 from ..core.messages import LipSyncError
 from .profiles import DETOUR, Gap, gaps_in, profile_of
-from .surface import Floats, Ints, transformed
+from .surface import transformed
 
 Point = tuple[float, float, float]
 
@@ -83,7 +84,7 @@ def smoothed(lips: Floats) -> Floats:
 
 
 def gap_near(
-    points: Floats, triangles: Ints, expected: Floats, reach: float, widest: float, detour: float = DETOUR
+    points: Floats, triangles: Indices, expected: Floats, reach: float, widest: float, detour: float = DETOUR
 ) -> Gap | None:
     """The gap within `reach` of where one is expected, in the slice through that place."""
     x, y, z = expected
@@ -92,7 +93,7 @@ def gap_near(
     return next((gap for gap in gaps if abs(gap.middle[2] - z) < reach and abs(gap.middle[1] - y) < 3 * reach), None)
 
 
-def triangles_near(points: Floats, triangles: Ints, centre: Floats, across: float, up: float) -> Ints:
+def triangles_near(points: Floats, triangles: Indices, centre: Floats, across: float, up: float) -> Indices:
     """Those that reach into a box which is open to the front and back."""
     for axis, reach in ((2, up), (0, across)):
         side = np.sign(np.trunc((points[:, axis] - centre[axis]) / reach)).astype(np.int8)[triangles.T]

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.arrays import Floats, Indices, Mask
 from .influence import Bearings, reach_of
 from .mouth import Mouth
-from .surface import Flags, Floats, Ints, Surface, ease, nearest
+from .surface import Surface, ease, nearest
 
 _TONGUE = re.compile(r"tongue|tounge|舌", re.IGNORECASE)
 _TEETH = re.compile(r"teeth|tooth|gum|歯", re.IGNORECASE)
@@ -21,11 +22,11 @@ _MOST_SKIN_POINTS = 3000
 class Pieces(NamedTuple):
     """For each of V points."""
 
-    soft: Flags  # moves as skin does
+    soft: Mask  # moves as skin does
     roots: Floats  # (V, 3) where that is weighed: a long beard hangs from the chin
     bearings: Bearings  # of what is soft
     on_jaw: Floats  # for the rest, its share in the jaw's swing
-    tongue: Flags
+    tongue: Mask
 
 
 def sort_pieces(surface: Surface, points: Floats, mouth: Mouth, on_skin: Bearings, names: Sequence[str]) -> Pieces:
@@ -38,8 +39,8 @@ def sort_pieces(surface: Surface, points: Floats, mouth: Mouth, on_skin: Bearing
     front = _front(points[skin], mouth)
     right = (points[:, 0] > mouth.middle[0] + 0.02 * mouth.half_width)[surface.triangles].sum(axis=1)
     central = np.bincount(surface.triangles[right % 3 > 0].ravel(), minlength=len(points)) > 0
-    rows: list[Ints] = []
-    tongue_like: list[Ints] = []
+    rows: list[Indices] = []
+    tongue_like: list[Indices] = []
     for piece, members in _near_pieces(surface, points, mouth):
         own, name = points[members], names[piece]
         teeth = _TEETH.search(name)
@@ -70,7 +71,7 @@ def sort_pieces(surface: Surface, points: Floats, mouth: Mouth, on_skin: Bearing
     return Pieces(soft, roots, Bearings(side, distance), on_jaw, tongue)
 
 
-def _near_pieces(surface: Surface, points: Floats, mouth: Mouth) -> list[tuple[int, Ints]]:
+def _near_pieces(surface: Surface, points: Floats, mouth: Mouth) -> list[tuple[int, Indices]]:
     order = np.argsort(surface.pieces, kind="stable")
     counts = np.bincount(surface.pieces)
     starts = np.cumsum(counts) - counts
@@ -115,7 +116,7 @@ def _lies_on(points: Floats, skin: Floats, mouth: Mouth) -> bool:
     )
 
 
-def _is_like_a_tongue(points: Floats, central: Flags, mouth: Mouth) -> bool:
+def _is_like_a_tongue(points: Floats, central: Mask, mouth: Mouth) -> bool:
     """A long, low body in the middle of the mouth. A row of teeth is hollow there, and a palate is higher."""
     offset = points - mouth.middle
     wide, long, high = np.ptp(offset, axis=0)

@@ -2,17 +2,18 @@
 
 import numpy as np
 
+from ..core.arrays import Floats, Indices, Mask
 from ..core.messages import LipSyncError
 from .features import nose_above
 from .mouth import Marks, Mouth, gap_near, smoothed, triangles_near
 from .profiles import profile_of
-from .surface import Flags, Floats, Ints, Surface, nearest, transformed, unit
+from .surface import Surface, nearest, transformed, unit
 
 _SLICES = 17
 _DETOUR = 1.35  # where the artist says that there is a mouth, a dent will do
 
 
-def placed_mouth(surface: Surface, own: Flags, turn: Floats, marks: Marks) -> Mouth:
+def placed_mouth(surface: Surface, own: Mask, turn: Floats, marks: Marks) -> Mouth:
     """`own` and `turn` are as for `find_mouth`."""
     given = np.array(marks, float)
     across, down = given[1] - given[0], given[2] - given[:2].mean(axis=0)
@@ -64,7 +65,7 @@ def _axes(points: Floats, turn: Floats, marks: Floats) -> Floats:
     return np.array([across, back, np.cross(across, back)])
 
 
-def _skin(points: Floats, triangles: Ints, pieces: Ints, marks: Floats, size: float) -> int:
+def _skin(points: Floats, triangles: Indices, pieces: Indices, marks: Floats, size: float) -> int:
     """The piece that lies nearest to all three marks."""
     near = triangles_near(points, triangles, marks.mean(axis=0), 1.5 * size, 1.5 * size)
     corners = points[near]

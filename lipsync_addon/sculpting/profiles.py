@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .surface import Floats, Ints
+from ..core.arrays import Floats, Indices
 
 # Two points face each other across a gap if the way along the surface is this many times the way through the air.
 DETOUR = 3.0
@@ -18,8 +18,8 @@ class Profile(NamedTuple):
     """The foremost point of a slice at each height that has one, from the top down."""
 
     points: Floats  # (N, 3)
-    triangles: Ints  # (N, 3) the one that each lies on
-    chain: Ints  # (N,) which unbroken line of the slice
+    triangles: Indices  # (N, 3) the one that each lies on
+    chain: Indices  # (N,) which unbroken line of the slice
     along: Floats  # (N,) how far along that line
     around: Floats  # (N,) that line's length if it is a ring, or else infinity
 
@@ -28,7 +28,7 @@ class Gap(NamedTuple):
     """Two points that are near through the air and far along the surface, as the lips are."""
 
     ends: Floats  # (2, 3) the upper and the lower
-    triangles: Ints  # (2, 3)
+    triangles: Indices  # (2, 3)
     path: float  # between them along the slice; infinite across a hole
 
     @property
@@ -40,7 +40,7 @@ class Gap(NamedTuple):
         return float(np.linalg.norm(self.ends[0] - self.ends[1]))
 
 
-def profile_of(points: Floats, triangles: Ints, x: float, top: float, bottom: float, samples: int) -> Profile:
+def profile_of(points: Floats, triangles: Indices, x: float, top: float, bottom: float, samples: int) -> Profile:
     right = (points[:, 0] > x)[triangles]
     cut = (right[:, 0] != right[:, 1]) | (right[:, 0] != right[:, 2])
     triangles, right = triangles[cut], right[cut]
@@ -65,7 +65,7 @@ def profile_of(points: Floats, triangles: Ints, x: float, top: float, bottom: fl
     return Profile(hits[seen], triangles[segment], chain[segment], position, around[segment])
 
 
-def _chains(nodes: list[list[int]], lengths: list[float]) -> tuple[Ints, Floats, Floats]:
+def _chains(nodes: list[list[int]], lengths: list[float]) -> tuple[Indices, Floats, Floats]:
     """Strings S segments into lines: (S,) the line, (S, 2) how far along it each end is, (S,) its length as a ring."""
     meeting = defaultdict(list)
     for segment, pair in enumerate(nodes):

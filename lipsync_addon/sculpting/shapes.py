@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.visemes import TONGUE_UP
 from .influence import Weights, bearings_on_skin, hinge_of, weights_of
 from .mouth import Mouth
 from .pieces import sort_pieces
-from .surface import Floats, Surface, ease, transformed
+from .surface import Surface, ease, transformed
 
 
 class Pose(NamedTuple):

@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
-Flags = NDArray[np.bool_]
+from ..core.arrays import Floats, Indices, Mask
 
 _SAME_PLACE = 2e-6  # of the whole size
 
@@ -18,16 +16,16 @@ _SAME_PLACE = 2e-6  # of the whole size
 @dataclass(frozen=True)
 class Surface:
     points: Floats  # (V, 3)
-    triangles: Ints  # (T, 3)
-    joined: Ints  # for each vertex that was given, its point
+    triangles: Indices  # (T, 3)
+    joined: Indices  # for each vertex that was given, its point
 
     @cached_property
-    def pieces(self) -> Ints:
+    def pieces(self) -> Indices:
         """(V,) The connected piece of each point, numbered from 0."""
         return _connected(len(self.points), _half_edges(self.triangles))
 
 
-def stitched(points: Floats, triangles: Ints) -> Surface:
+def stitched(points: Floats, triangles: Indices) -> Surface:
     """Joins what an importer split along UV seams and sharp edges, but not lips that merely touch."""
     edges = _half_edges(triangles)
     _, number, uses = np.unique(_edge_keys(edges, len(points)), return_inverse=True, return_counts=True)
@@ -43,15 +41,15 @@ def stitched(points: Floats, triangles: Ints) -> Surface:
     return Surface(points[np.unique(joined, return_index=True)[1]], joined[triangles], joined)
 
 
-def _half_edges(triangles: Ints) -> Ints:
+def _half_edges(triangles: Indices) -> Indices:
     return np.stack([triangles, np.roll(triangles, -1, axis=1)], axis=2).reshape(-1, 2)
 
 
-def _edge_keys(edges: Ints, count: int) -> NDArray[np.int64]:
+def _edge_keys(edges: Indices, count: int) -> NDArray[np.int64]:
     return np.minimum(edges[:, 0], edges[:, 1]).astype(np.int64) * count + np.maximum(edges[:, 0], edges[:, 1])
 
 
-def _facing_pairs(edges: Ints, corners: Floats, count: int) -> Ints:
+def _facing_pairs(edges: Indices, corners: Floats, count: int) -> Indices:
     """(P, 2) Rim edges that lie on each other. `corners` (R, 3, 3) has each one's triangle, starting with the edge.
 
     Where four do, two lips touch: each face is joined to the one that it has flesh in common with.
@@ -79,7 +77,7 @@ def _facing_pairs(edges: Ints, corners: Floats, count: int) -> Ints:
     return np.vstack(pairs)
 
 
-def _are_cuts(edges: Ints, rim: Ints, pairs: Ints, count: int) -> Flags:
+def _are_cuts(edges: Indices, rim: Indices, pairs: Indices, count: int) -> Mask:
     """(P,) Whether a pair is in a rim that closes on nothing but itself: ripped lips, not the edge of a UV island."""
     loops = _connected(count, edges[rim])
     first, second = loops[edges[pairs, 0]].T
@@ -87,7 +85,7 @@ def _are_cuts(edges: Ints, rim: Ints, pairs: Ints, count: int) -> Flags:
     return np.asarray((closed_on_itself == np.bincount(loops[edges[rim, 0]], minlength=count))[first])
 
 
-def _connected(count: int, edges: Ints) -> Ints:
+def _connected(count: int, edges: Indices) -> Indices:
     """Connected components by hooking and pointer jumping (Shiloach and Vishkin)."""
     root = np.arange(count)
     first, second = edges.T
@@ -100,7 +98,7 @@ def _connected(count: int, edges: Ints) -> Ints:
     return np.unique(root, return_inverse=True)[1]
 
 
-def distances_along(points: Floats, triangles: Ints, starts: list[Floats], limit: float) -> list[Floats]:
+def distances_along(points: Floats, triangles: Indices, starts: list[Floats], limit: float) -> list[Floats]:
     """Dijkstra's distances along the edges, up to `limit`, from each (V,) array of distances to start with."""
     edges = _half_edges(triangles)
     edges = edges[np.unique(_edge_keys(edges, len(points)), return_index=True)[1]]
@@ -124,7 +122,7 @@ def distances_along(points: Floats, triangles: Ints, starts: list[Floats], limit
     return results
 
 
-def nearest(points: Floats, among: Floats) -> tuple[Ints, Floats]:
+def nearest(points: Floats, among: Floats) -> tuple[Indices, Floats]:
     """For each of (N, D) points, which of (M, D) others is nearest, and how far."""
     found = np.zeros(len(points), np.intp)
     for start in range(0, len(points), 256):

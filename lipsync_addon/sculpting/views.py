@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .surface import Floats
+from ..core.arrays import Floats
 
 
 class View(NamedTuple):

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.arrays import Floats32, Indices
 from .matrices import product
-from .phones import BEST, ENGLISH_VOWELS, NUMBER, PAUSE, PHONES, PLAIN_VOWELS, Array, Indices, Word
+from .phones import BEST, ENGLISH_VOWELS, NUMBER, PAUSE, PHONES, PLAIN_VOWELS, Word
 
 STRAY = -1  # in place of a phone: sound that no word accounts for
 # Scores and costs are logarithms of probability.
@@ -15,7 +16,7 @@ UNREAD_DISCOUNT = 0.3  # stray sound is expected where a word could not be read
 _LEAST_FRAMES = {phone: 2 if f"{phone[:2]}2" in NUMBER else 3 for phone in PHONES}
 
 
-def _kinship() -> Array:
+def _kinship() -> Floats32:
     """[heard, written]: how well one phone stands in for another."""
     kin = 0.3 * product(BEST, BEST.T)
     # The plain vowels differ from one language to the next, and Japanese whispers two of them away after a hiss.
@@ -42,11 +43,11 @@ class Alignment(NamedTuple):
 
     phones: Indices
     words: Indices
-    fit: Array  # 0 where the network's own best guess was taken, else below
+    fit: Floats32  # 0 where the network's own best guess was taken, else below
 
 
 def align(
-    probabilities: Array, words: Sequence[Word], costs: Costs, *, lines: Sequence[int] = (), start: int | None = None
+    probabilities: Floats32, words: Sequence[Word], costs: Costs, *, lines: Sequence[int] = (), start: int | None = None
 ) -> Alignment:
     """The best path through the words, of which those numbered in `lines` begin a line.
 
@@ -81,7 +82,7 @@ class _Lattice:
         self.costs = costs
         self.line_ends = np.searchsorted(self.readable, [*lines, len(words)])
 
-    def search(self, scores: Array, start: int | None, phones: Indices, owners: Indices) -> None:
+    def search(self, scores: Floats32, start: int | None, phones: Indices, owners: Indices) -> None:
         """Fills in `phones` and `owners` for the frames of words."""
         states, gaps, junctions = self._forward(scores, start)
         frame = len(scores)
@@ -104,7 +105,7 @@ class _Lattice:
                     state -= int(entry >= states[frame, state])
             junction = self._origin(junctions[frame], junction)
 
-    def _forward(self, scores: Array, start: int | None) -> tuple[Array, Array, Array]:
+    def _forward(self, scores: Floats32, start: int | None) -> tuple[Floats32, Floats32, Floats32]:
         """The best score of every state, gap and junction after each number of frames."""
         states = np.full((len(scores) + 1, len(self.phones)), -np.inf, np.float32)
         gaps = np.full((len(scores) + 1, len(self.readable) + 1), -np.inf, np.float32)
@@ -124,7 +125,7 @@ class _Lattice:
             np.maximum(after_words, np.maximum.reduceat(new[self.lasts], self.first_chains), out=after_words)
         return states, gaps, junctions
 
-    def _skipping(self, junctions: Array) -> Array:
+    def _skipping(self, junctions: Floats32) -> Floats32:
         """The score with which each junction can be left: its own, or another's less the cost of getting there."""
         best = np.maximum.accumulate(junctions + self.phones_before) - self.phones_before - self.costs.skip
         np.maximum(best, np.maximum(junctions, junctions.max() - self.costs.leap), out=best)
@@ -132,7 +133,7 @@ class _Lattice:
         best[ends] = np.maximum(best[ends], junctions[ends].max() - self.costs.refrain)
         return np.asarray(best)
 
-    def _origin(self, junctions: Array, target: int) -> int:
+    def _origin(self, junctions: Floats32, target: int) -> int:
         """The junction from which `target` was reached: itself, unless the order of the words was left."""
         costs = np.full(len(junctions), self.costs.leap)
         if target in self.line_ends:

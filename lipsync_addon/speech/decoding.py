@@ -6,12 +6,13 @@ from itertools import pairwise
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from ..core.arrays import Floats, Floats32, Indices, Mask
 from ..core.phones import BREATH, SHAPE_OF
-from ..core.timeline import Cue, Curves, Floats, Phone
+from ..core.timeline import Cue, Curves, Phone
 from ..core.visemes import SHAPES, SILENCE, TONGUE_UP, VISEMES, VOLUME, VOWELS
 from .features import FRAME_RATE
 from .matrices import product
-from .phones import BEST, NUMBER, PAUSE, PHONES, POSSIBLE, TONGUE_TIP, Array, Indices, Mask
+from .phones import BEST, NUMBER, PAUSE, PHONES, POSSIBLE, TONGUE_TIP
 
 REST, CLOSED = VISEMES.index(SILENCE), VISEMES.index("PP")
 
@@ -53,7 +54,7 @@ def run_edges(labels: Indices) -> Indices:
     return np.flatnonzero(np.diff(labels, prepend=labels[:1] - 1, append=labels[-1:] - 1))
 
 
-def pieces(probabilities: Array) -> Iterator[tuple[int, int]]:
+def pieces(probabilities: Floats32) -> Iterator[tuple[int, int]]:
     """Stretches short enough to search whole, cut at the clearest pauses."""
     start = 0
     while len(probabilities) - start > LONGEST_PIECE:
@@ -64,7 +65,7 @@ def pieces(probabilities: Array) -> Iterator[tuple[int, int]]:
     yield start, len(probabilities)
 
 
-def choose_visemes(probabilities: Array) -> Indices:
+def choose_visemes(probabilities: Floats32) -> Indices:
     """The viseme of each frame that is right for the most frames with the fewest changes."""
     worth = np.maximum(BEST, SECOND_BEST * POSSIBLE)
     worth[_BREATH] = POSSIBLE[_BREATH]
@@ -86,7 +87,7 @@ def choose_visemes(probabilities: Array) -> Indices:
     return visemes
 
 
-def _hold_notes(visemes: Indices, probabilities: Array) -> None:
+def _hold_notes(visemes: Indices, probabilities: Floats32) -> None:
     """In a long run of vowels, each gives way to its neighbour unless it is plainly another vowel."""
     for start, end in runs(np.isin(visemes, _VOWELS)):
         note = visemes[start:end]
@@ -104,7 +105,7 @@ def _hold_notes(visemes: Indices, probabilities: Array) -> None:
             note[edges[part] : edges[part + 1]] = shape
 
 
-def _best_path(gains: Array) -> Indices:
+def _best_path(gains: Floats32) -> Indices:
     """Viterbi search, in lanes side by side. Their paths have long since met where one hands over to the next."""
     frames = len(gains)
     lane, run_up = (frames, 0) if frames <= _LANE else (_LANE, _RUN_UP)
@@ -119,7 +120,7 @@ def _best_path(gains: Array) -> Indices:
     return np.asarray(path[run_up : run_up + lane].T.ravel()[:frames])
 
 
-def make_cues(visemes: Indices, probabilities: Array) -> tuple[Cue, ...]:
+def make_cues(visemes: Indices, probabilities: Floats32) -> tuple[Cue, ...]:
     """A cue's confidence is the chance that its shape fits, averaged over its frames."""
     fits = product(probabilities, POSSIBLE)[np.arange(len(visemes)), visemes]
     edges = run_edges(visemes)
@@ -131,7 +132,7 @@ def make_cues(visemes: Indices, probabilities: Array) -> tuple[Cue, ...]:
     )
 
 
-def make_phones(visemes: Indices, probabilities: Array) -> tuple[Phone, ...]:
+def make_phones(visemes: Indices, probabilities: Floats32) -> tuple[Phone, ...]:
     """The likeliest phones among those that the chosen shapes can show, by the same search."""
     ruled_out = product(POSSIBLE.T, _SPELT) == 0  # [viseme, symbol]
     phones = []
@@ -148,7 +149,7 @@ def make_phones(visemes: Indices, probabilities: Array) -> tuple[Phone, ...]:
     )
 
 
-def make_curves(visemes: Indices, probabilities: Array, level: Array) -> Curves:
+def make_curves(visemes: Indices, probabilities: Floats32, level: Floats32) -> Curves:
     """Half the chosen shape and half the odds of each, so that the curves agree with the cues and keep their doubt."""
     speaking = visemes != REST
     odds = product(probabilities, BEST * (np.arange(len(BEST)) != _BREATH)[:, None])
@@ -162,7 +163,7 @@ def make_curves(visemes: Indices, probabilities: Array, level: Array) -> Curves:
     return Curves((np.arange(len(visemes)) + 0.5) / FRAME_RATE, channels)
 
 
-def _smooth(weights: Array) -> Floats:
+def _smooth(weights: Floats32) -> Floats:
     # Rounded down, so that the shapes never add up to more than 1.
     smooth = np.convolve(np.pad(weights, len(_SMOOTHING) // 2), _SMOOTHING, "valid")
     return np.asarray(np.floor(smooth * 999.99) / 1000)

@@ -10,10 +10,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..core.timeline import Cue, Floats, Signal, Take
+from ..core.arrays import Floats, Floats32, Mask
+from ..core.timeline import Cue, Signal, Take
 from .features import BIN_HZ, BINS, FRAME_RATE, MEL_FILTERS, Samples, measure
 from .matrices import product
-from .phones import Array, Mask
 from .pitch import track
 
 ROWS_PER_SECOND = 10
@@ -39,7 +39,7 @@ BRIGHTNESS_PER_OCTAVE = 8  # decibels; the higher the pitch, the less brightness
 _BACKGROUND_REACH = 0.2  # seconds to each side of a part
 
 
-def _band_filters() -> Array:
+def _band_filters() -> Floats32:
     """[mel band, wide band]: adds the densities of mel bands up to powers."""
     centres = (MEL_FILTERS * np.arange(BINS)[:, None] * BIN_HZ).sum(axis=0) / MEL_FILTERS.sum(axis=0)
     inside = np.array([(centres >= low) & (centres < high) for low, high in pairwise(BAND_EDGES)])

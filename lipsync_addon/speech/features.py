@@ -6,9 +6,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from ..core.arrays import Floats32
 from ..core.visemes import SILENT_DB
 from .matrices import product
-from .phones import Array
 
 FRAME_RATE = 100
 BANDS = 80
@@ -28,7 +28,7 @@ class Samples(Protocol):
     def __getitem__(self, span: slice, /) -> NDArray[Any]: ...
 
 
-def _mel_filters() -> Array:
+def _mel_filters() -> Floats32:
     """[bin, band] on Slaney's scale, which is linear up to 1 kHz (15 mel) and logarithmic above."""
     step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(8) / step, BANDS + 2)
@@ -41,7 +41,7 @@ def _mel_filters() -> Array:
 MEL_FILTERS = _mel_filters()
 
 
-def measure(samples: Samples, rate: float, first: int, last: int) -> tuple[Array, Array]:
+def measure(samples: Samples, rate: float, first: int, last: int) -> tuple[Floats32, Floats32]:
     """The mel power and the level in decibels of the frames from `first` up to `last`.
 
     The spectrum is taken at the sound's own rate, so nothing is resampled and nothing aliases. Channels are
@@ -65,7 +65,7 @@ def measure(samples: Samples, rate: float, first: int, last: int) -> tuple[Array
     return product(power, MEL_FILTERS), np.minimum(level, 0)
 
 
-def _read(samples: Samples, start: int, stop: int) -> Array:
+def _read(samples: Samples, start: int, stop: int) -> Floats32:
     """[channel, sample] at full scale 1, with silence beyond the ends. Identical channels count once."""
     part = samples[max(start, 0) : stop]
     channels = np.atleast_2d(part.T)
@@ -80,7 +80,7 @@ def _read(samples: Samples, start: int, stop: int) -> Array:
     return block
 
 
-def normalise(mel: Array) -> Array:
+def normalise(mel: Floats32) -> Floats32:
     """Only the level within two seconds counts, so a line reads the same whatever else its file holds."""
     total = np.log(np.maximum(mel.sum(axis=1), FAINTEST_PEAK))
     peak = sliding_window_view(np.pad(total, PEAK_REACH, "edge"), 2 * PEAK_REACH + 1).max(axis=1)

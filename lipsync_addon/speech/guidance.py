@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.arrays import Floats32, Indices, Mask
 from ..core.messages import Message
 from .alignment import STRAY, Alignment, Costs, align
 from .decoding import CLOSED, NOTE, REST, pieces, run_edges
 from .matrices import product
-from .phones import BEST, ENGLISH_VOWELS, NUMBER, PAUSE, Array, Indices, Mask, Word
+from .phones import BEST, ENGLISH_VOWELS, NUMBER, PAUSE, Word
 from .text import Script
 from .words import Said
 
@@ -39,7 +40,7 @@ class Followed(NamedTuple):
     notes: list[Message]  # on the words that could not be used
 
 
-def follow(probabilities: Array, script: Script, progress: Callable[[float], None]) -> Followed:
+def follow(probabilities: Floats32, script: Script, progress: Callable[[float], None]) -> Followed:
     """Changes `probabilities` in place."""
     index, lines, owners = _Index(script.words), np.array(script.line_starts), np.array(script.owners)
     used, settled = np.zeros(len(script.words), np.bool_), np.zeros(len(probabilities), np.bool_)
@@ -72,7 +73,7 @@ def follow(probabilities: Array, script: Script, progress: Callable[[float], Non
     return Followed(settled, said, _notes(script, used))
 
 
-def _heard_shapes(probabilities: Array) -> bytes:
+def _heard_shapes(probabilities: Floats32) -> bytes:
     shapes = product(probabilities, BEST).argmax(axis=1).tolist()
     lasting = (shape for shape, frames in groupby(shapes) if shape != REST and len(list(frames)) > 1)
     return bytes(shape for shape, _ in groupby(lasting))
@@ -119,7 +120,7 @@ def _passages(alignment: Alignment) -> Iterator[tuple[slice, Indices]]:
         yield slice(frames[0], frames[-1] + 1), np.unique(alignment.words[frames])
 
 
-def _lean(probabilities: Array, alignment: Alignment, span: slice) -> Mask:
+def _lean(probabilities: Floats32, alignment: Alignment, span: slice) -> Mask:
     """Moves probability to the aligned phones, except those that were clearly not said. Returns where it did."""
     phones, words, fit = alignment.phones[span], alignment.words[span], alignment.fit[span]
     phone_fit, lengths = _mean_of_runs(fit, phones)
@@ -136,7 +137,7 @@ def _lean(probabilities: Array, alignment: Alignment, span: slice) -> Mask:
     return frames
 
 
-def _mean_of_runs(values: Array, labels: Indices) -> tuple[Array, Indices]:
+def _mean_of_runs(values: Floats32, labels: Indices) -> tuple[Floats32, Indices]:
     """For each frame, the mean value and the length of the run of one label that it lies in."""
     edges = run_edges(labels)
     lengths = np.diff(edges)

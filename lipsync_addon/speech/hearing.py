@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ..core.arrays import Floats32
 from . import network
 from .decoding import runs
 from .features import BANDS, FRAME_RATE, Samples, measure, normalise
-from .phones import PAUSE, PHONES, Array
+from .phones import PAUSE, PHONES
 
 Progress = Callable[[float], None]
 # Gives what a function returns for each job, in order, perhaps from other processes. It is told each job's seconds.
@@ -32,7 +33,7 @@ def one_by_one(
         progress(min(float(share), 1))
 
 
-def hear(samples: Samples, rate: float, progress: Progress, spread: Spread = one_by_one) -> tuple[Array, Array]:
+def hear(samples: Samples, rate: float, progress: Progress, spread: Spread = one_by_one) -> tuple[Floats32, Floats32]:
     """The probabilities [frame, phone], and each frame's level in decibels."""
     frames = max(round(len(samples) * FRAME_RATE / rate), 1)
     padded = frames + 2 * MARGIN + network.STRIDE
@@ -57,11 +58,11 @@ def hear(samples: Samples, rate: float, progress: Progress, spread: Spread = one
     return probabilities[MARGIN : MARGIN + frames], level[MARGIN : MARGIN + frames]
 
 
-def _predict(features: Array) -> Array:
+def _predict(features: Floats32) -> Floats32:
     return network.predict(features, network.load())
 
 
-def _audible_stretches(level: Array) -> Iterator[tuple[int, int]]:
+def _audible_stretches(level: Floats32) -> Iterator[tuple[int, int]]:
     """Each is heard by itself, so a line sounds the same however much silence lies around it."""
     for start, end in runs(level > AUDIBLE_DB, bridging=LONGEST_HUSH):
         start, end = max(start - MARGIN, 0), min(end + MARGIN, len(level) - network.STRIDE)

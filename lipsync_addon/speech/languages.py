@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .phones import ENGLISH_VOWELS, NUMBER, PAUSE, PHONES, PLAIN_VOWELS, Array
+from ..core.arrays import Floats32
+from .phones import ENGLISH_VOWELS, NUMBER, PAUSE, PHONES, PLAIN_VOWELS
 
 # English vowels must last this many times as long as the plain ones, and this many frames more: one short word
 # tells little of its language.
@@ -27,13 +28,13 @@ _NOT_JAPANESE = [NUMBER[phone] for phone in _IN_JAPANESE]
 
 
 class Language(NamedTuple):
-    hearing: Array  # [phone heard, phone meant]
+    hearing: Floats32  # [phone heard, phone meant]
     sound_weight: float  # neighbouring frames say much the same, so each counts for less
     evening: float  # the network favours the usual phones, as the words will again
     least_agreement: float  # of the likeliest words with the sound; below that, the phrase was in another language
 
 
-def _hearing(stand_ins: dict[str, str]) -> Array:
+def _hearing(stand_ins: dict[str, str]) -> Floats32:
     phones = np.eye(len(PHONES), dtype=np.float32)
     return np.array([phones[[NUMBER[p] for p in stand_ins.get(phone, phone).split()]].mean(axis=0) for phone in PHONES])
 
@@ -44,7 +45,7 @@ LANGUAGES = {
 }
 
 
-def likely_language(probabilities: Array) -> str | None:
+def likely_language(probabilities: Floats32) -> str | None:
     frames = probabilities.sum(axis=0)
     if frames[ENGLISH_VOWELS].sum() > ENGLISH_RATIO * frames[PLAIN_VOWELS].sum() + ENGLISH_LEAD:
         return "english"

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ..core.arrays import Floats32
 from .matrices import product
-from .phones import PHONES, Array
+from .phones import PHONES
 
-Weights = Mapping[str, Array]
+Weights = Mapping[str, Floats32]
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 STRIDE = 2  # frames in a step
@@ -33,15 +34,15 @@ def load(path: Path = WEIGHTS_FILE) -> Weights:
         }
 
 
-def predict(features: Array, weights: Weights) -> Array:
+def predict(features: Floats32, weights: Weights) -> Floats32:
     """The probabilities [frame, phone] for features [frame, band]: an even number of frames, up to WINDOW."""
 
-    def linear(name: str, x: Array) -> Array:
+    def linear(name: str, x: Floats32) -> Floats32:
         y = product(x, weights[f"{name}.weight"])
         y += weights[f"{name}.bias"]
         return y
 
-    def norm(name: str, x: Array) -> Array:
+    def norm(name: str, x: Floats32) -> Floats32:
         y = _standard(x)
         y *= weights[f"{name}.gain"]
         y += weights[f"{name}.shift"]
@@ -63,7 +64,7 @@ def predict(features: Array, weights: Weights) -> Array:
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
-def _attend(asked: Array) -> Array:
+def _attend(asked: Floats32) -> Floats32:
     """Scaled dot-product attention. `asked` holds the queries, keys and values of every head side by side."""
     queries, keys, values = asked.reshape(len(asked), 3, HEADS, -1).transpose(1, 2, 0, 3)  # [head, step, channel]
     heard = []
@@ -75,11 +76,11 @@ def _attend(asked: Array) -> Array:
     return np.vstack(heard).T
 
 
-def _odds(logits: Array) -> Array:
+def _odds(logits: Floats32) -> Floats32:
     return np.asarray(np.exp(logits - logits.max(axis=1, keepdims=True)))
 
 
-def _gelu(x: Array) -> Array:
+def _gelu(x: Floats32) -> Floats32:
     """With two parabolas for the normal distribution, which cost a fraction of it. Overwrites `x`."""
     reach = np.clip(x * (1 / GELU_REACH), -1, 1)
     gate = np.abs(reach)
@@ -91,12 +92,12 @@ def _gelu(x: Array) -> Array:
     return x
 
 
-def _standard(x: Array) -> Array:
+def _standard(x: Floats32) -> Floats32:
     y = x - x.mean(axis=1, keepdims=True)
     y *= (1 / np.sqrt(np.einsum("tc,tc->t", y, y) / x.shape[1] + 1e-5))[:, None]
     return np.asarray(y)
 
 
-def _with_neighbours(x: Array, reach: int) -> Array:
+def _with_neighbours(x: Floats32, reach: int) -> Floats32:
     padded = np.pad(x, ((reach, reach), (0, 0)))
     return np.hstack([padded[: -2 * reach], x, padded[2 * reach :]])

@@ -1,13 +1,9 @@
 """The sounds that the network tells apart, and the mouth shapes that can show each."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..core.visemes import VISEMES
 
-Array = NDArray[np.float32]
-Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 Pronunciation = tuple[str, ...]
 Word = tuple[Pronunciation, ...]  # every way to say it; none for a word that could not be read
 

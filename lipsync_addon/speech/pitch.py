@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..core.timeline import Floats, Signal
+from ..core.arrays import Floats, Floats32
+from ..core.timeline import Signal
 from .features import Samples
-from .phones import Array
 
 ROWS_PER_SECOND = 50
 LOWEST, HIGHEST = 60, 1000  # hertz, from a bass's speech to a soprano's song
@@ -32,7 +32,7 @@ def track(samples: Samples, rate: float) -> Signal:
     return Signal(times, np.sort(sliding_window_view(np.pad(hertz, 1), 3))[:, 1])
 
 
-def _thinned(samples: Samples, start: int, stop: int, factor: int) -> Array:
+def _thinned(samples: Samples, start: int, stop: int, factor: int) -> Floats32:
     """Means of `factor` samples, with silence beyond the ends. Channels could cancel, so the loudest stands for all."""
     part = samples[max(start, 0) * factor : stop * factor]
     channels = np.atleast_2d(part.T)[:, : len(part) - len(part) % factor]
@@ -46,7 +46,7 @@ def _thinned(samples: Samples, start: int, stop: int, factor: int) -> Array:
     return np.asarray(sums[np.abs(sums).sum(axis=1).argmax()] / float(factor * full_scale), np.float32)
 
 
-def _pitches(windows: Array, rate: float) -> Floats:
+def _pitches(windows: Floats32, rate: float) -> Floats:
     """The pitch of each row of `windows` [row, sample]."""
     shortest, longest = max(int(rate / HIGHEST), 2), int(rate / LOWEST)
     taper = np.hanning(windows.shape[1] + 2)[1:-1].astype(np.float32)
@@ -65,7 +65,7 @@ def _pitches(windows: Array, rate: float) -> Floats:
     return np.where(heights[rows, best] > _VOICED, rate / (lags[best] + shifts[rows, best]), 0.0)
 
 
-def _autocorrelation(rows: Array, lags: int) -> Array:
+def _autocorrelation(rows: Floats32, lags: int) -> Floats32:
     size = 64 * -(-(rows.shape[1] + lags) // 64)  # room for every lag, in a length that keeps the FFT fast
     spectrum = np.fft.rfft(rows, size, norm="forward")
     return np.asarray(np.fft.irfft(spectrum * spectrum.conj(), size, norm="forward")[:, :lags], np.float32)

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from ..core.arrays import Floats32, Mask
 from . import vocabulary
 from .decoding import pieces, runs
 from .languages import LANGUAGES, Language, likely_language
 from .matrices import product
-from .phones import PAUSE, PHONES, Array, Mask
+from .phones import PAUSE, PHONES
 from .word_search import search
 from .words import Said
 
@@ -18,7 +19,7 @@ TRUST = 0.7  # the words' share of the probability
 _BATCH_FRAMES, _BATCH_PHRASES = 60000, 500
 
 
-def recognise(probabilities: Array, settled: Mask, progress: Callable[[float], None]) -> list[Said]:
+def recognise(probabilities: Floats32, settled: Mask, progress: Callable[[float], None]) -> list[Said]:
     """Changes `probabilities` in place, except in the frames that a transcript has `settled`. Returns the words."""
     found = [(likely_language(probabilities[span]), span) for span in _phrases(probabilities, settled)]
     guesses: list[Said] = []
@@ -40,7 +41,7 @@ def recognise(probabilities: Array, settled: Mask, progress: Callable[[float], N
     return guesses
 
 
-def _phrases(probabilities: Array, settled: Mask) -> Iterator[slice]:
+def _phrases(probabilities: Floats32, settled: Mask) -> Iterator[slice]:
     speaking = probabilities[:, PAUSE] < 0.5
     for start, end in runs(speaking, bridging=LONGEST_GAP):
         start = max(start - MARGIN, 0)
@@ -61,18 +62,18 @@ def _batches(spans: Sequence[slice]) -> Iterator[list[slice]]:
         yield batch
 
 
-def _in_pairs(probabilities: Array) -> Array:
+def _in_pairs(probabilities: Floats32) -> Floats32:
     """The search takes the frames in pairs."""
     return np.asarray(probabilities.reshape(-1, 2, len(PHONES)).mean(axis=1))
 
 
-def _agreement(pairs: Array, chances: Array) -> float:
+def _agreement(pairs: Floats32, chances: Floats32) -> float:
     """1 if the words keep to the network's best guess all through the speech."""
     fits = (chances[:, :-1] * pairs).sum(axis=1) / pairs.max(axis=1)
     return float(np.average(fits, weights=1 - pairs[:, PAUSE] + FLOOR))
 
 
-def _favour(probabilities: Array, language: Language, pairs: Array, chances: Array, free: Mask) -> None:
+def _favour(probabilities: Floats32, language: Language, pairs: Floats32, chances: Floats32, free: Mask) -> None:
     """Both frames of a pair are scaled alike, so that the network still places the changes."""
     ratios = (chances[:, :-1] / pairs + chances[:, -1:]).repeat(2, axis=0)
     favoured = (product(probabilities, language.hearing) + FLOOR) * ratios

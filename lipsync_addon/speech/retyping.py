@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..core.arrays import Floats32
 from ..core.messages import LipSyncError
 from ..core.rearranging import Span
 from ..core.timeline import Take
@@ -12,7 +13,7 @@ from .alignment import Costs, align
 from .decoding import choose_visemes, make_cues, make_phones, run_edges
 from .features import FRAME_RATE, Samples
 from .hearing import hear
-from .phones import PAUSE, PHONES, Array
+from .phones import PAUSE, PHONES
 from .text import Script, read
 from .words import Said, make_amounts, make_words
 
@@ -61,7 +62,7 @@ def _phones_in(script: Script) -> int:
     return sum(max(map(len, word)) for word in script.words)
 
 
-def _heard_between(samples: Samples, rate: float, start: float, end: float) -> Array:
+def _heard_between(samples: Samples, rate: float, start: float, end: float) -> Floats32:
     first = max(round(start * FRAME_RATE), 0)
     frames = slice(first, max(round(end * FRAME_RATE), first + 1))
     heard = hear(samples, rate, lambda _: None)[0][frames] if len(samples) else np.zeros((0, len(PHONES)), np.float32)

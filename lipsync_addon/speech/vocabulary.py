@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from .phones import PHONES, Array, Indices
+from ..core.arrays import Floats32, Indices
+from .phones import PHONES
 
 STRAY = len(PHONES)  # the one phone of the last word, which stands for all words that are not listed
 STEP = 0.25  # the file's unit for logarithms of probability
@@ -33,7 +34,7 @@ class Vocabulary:
                 np.exp(file[name] * np.float32(STEP)) for name in ("promises", "alone", "pair_gains", "other_gains")
             )
 
-    def chance(self, before: Indices, words: Indices) -> Array:
+    def chance(self, before: Indices, words: Indices) -> Floats32:
         pairs = (before * len(self._alone) + words).astype(np.int32)
         places = np.searchsorted(self._pairs[:-1], pairs)
         gains = np.where(self._pairs[places] == pairs, self._pair_gains[places], self._other_gains[before])

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.arrays import Floats32, Indices
 from .languages import Language
-from .phones import Array, Indices
 from .vocabulary import ROOT, STRAY, Vocabulary
 
 STRAY_FIT = 0.37  # of a word that is not listed, in each frame, against 1 for the likeliest phone
@@ -24,7 +24,7 @@ class _Paths(NamedTuple):
     phrases: Indices
     nodes: Indices
     before: Indices  # the last whole word
-    odds: Array
+    odds: Floats32
 
     def at(self, numbers: Indices) -> "_Paths":
         return _Paths(self.phrases[numbers], self.nodes[numbers], self.before[numbers], self.odds[numbers])
@@ -38,19 +38,19 @@ class _Step(NamedTuple):
 
     phrases: Indices
     nodes: Indices
-    odds: Array
+    odds: Floats32
     origins: Indices
     targets: Indices
-    shares: Array
+    shares: Floats32
     ended: Indices
 
 
 class Found(NamedTuple):
-    chances: Array  # [frame, phone] given the words too, with a last column for STRAY
+    chances: Floats32  # [frame, phone] given the words too, with a last column for STRAY
     words: list[tuple[int, int, int]]  # the likeliest: each one's first frame, its end, and its number
 
 
-def search(phrases: Sequence[Array], vocabulary: Vocabulary, language: Language) -> list[Found]:
+def search(phrases: Sequence[Floats32], vocabulary: Vocabulary, language: Language) -> list[Found]:
     """Each phrase is [frame, phone]."""
     heard = np.concatenate(phrases)
     edges = np.cumsum([0, *map(len, phrases)])
@@ -68,7 +68,7 @@ def search(phrases: Sequence[Array], vocabulary: Vocabulary, language: Language)
     return [Found(chances, _spans(nodes, ends)) for chances, nodes, ends in zip(*parts, strict=True)]
 
 
-def _steps(heard: Array, edges: Indices) -> Indices:
+def _steps(heard: Floats32, edges: Indices) -> Indices:
     """The first frame of each step of the search. Frames that plainly hold one phone make one step."""
     plain = heard > PLAIN
     first = np.concatenate([[True], ~np.any(plain[1:] & plain[:-1], axis=1)])
@@ -76,7 +76,7 @@ def _steps(heard: Array, edges: Indices) -> Indices:
     return np.flatnonzero(first)
 
 
-def _forward(fits: Array, starts: Indices, lengths: Indices, vocabulary: Vocabulary) -> list[_Step]:
+def _forward(fits: Floats32, starts: Indices, lengths: Indices, vocabulary: Vocabulary) -> list[_Step]:
     likeliest = np.argpartition(-fits[:, :STRAY], NEXT_PHONES, axis=1)[:, : NEXT_PHONES + 1]
     likeliest[:, -1] = STRAY
     tried = np.take_along_axis(fits, likeliest, axis=1)
@@ -104,7 +104,7 @@ def _forward(fits: Array, starts: Indices, lengths: Indices, vocabulary: Vocabul
     return history
 
 
-def _backward(history: Sequence[_Step], starts: Indices, lengths: Indices, vocabulary: Vocabulary) -> Array:
+def _backward(history: Sequence[_Step], starts: Indices, lengths: Indices, vocabulary: Vocabulary) -> Floats32:
     """Hands the odds of the paths that reach a phrase's end back to the steps that led there."""
     chances = np.zeros((lengths.sum(), STRAY + 1), np.float32)
     shares: NDArray[Any] = history[-1].odds
@@ -136,7 +136,7 @@ def _likeliest(
     return nodes, ends
 
 
-def _best_of_each(groups: Indices, values: Array) -> Indices:
+def _best_of_each(groups: Indices, values: Floats32) -> Indices:
     order = np.lexsort((-values, groups))
     return np.asarray(order[np.diff(groups[order], prepend=-1) != 0])
 

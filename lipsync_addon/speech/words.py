@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.arrays import Indices
 from ..core.timeline import Amount, Mood, Turn, Word
 from ..core.words import Guess
 from .decoding import REST
 from .features import FRAME_RATE
-from .phones import Indices
 from .text import Script
 from .text.acting import Acting
 

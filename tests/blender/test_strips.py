@@ -5,7 +5,6 @@ import time
 from pathlib import Path
 
 import aud
-import aud
 import bpy
 import numpy as np
 import pytest

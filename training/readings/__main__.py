@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from . import frequencies, japanese, mandarin, russian, sources
+from training.readings import frequencies, japanese, mandarin, russian, sources
 
 
 def main() -> None:

@@ -16,10 +16,9 @@ from lipsync_addon.speech.text import LANGUAGES, kanji
 from lipsync_addon.speech.text.japanese import to_romaji
 from lipsync_addon.speech.text.likelihood import LETTERS_FILE, STEPS, WORDS, grams
 from lipsync_addon.speech.text.tokens import HAN, tokenise
-
-from . import everyday, japanese, mandarin
-from .packing import write_list
-from .sources import CAMPAIGNS
+from training.readings import everyday, japanese, mandarin
+from training.readings.packing import write_list
+from training.readings.sources import CAMPAIGNS
 
 # Script and language, with its names in Wesnoth and in Onboard.
 _SOURCES = [

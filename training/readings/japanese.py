@@ -15,9 +15,8 @@ import numpy as np
 from lipsync_addon.speech.text.japanese import TO_HIRAGANA, read_kana
 from lipsync_addon.speech.text.morphemes import GRAMMAR_FILE, JOINS_FILE, LONGEST_ENDING, STEMS
 from lipsync_addon.speech.text.tokens import HAN, KANA
-
-from .mandarin import unihan
-from .packing import write_bytes, write_list
+from training.readings.mandarin import unihan
+from training.readings.packing import write_bytes, write_list
 
 _JUMAN = "usr/share/mecab/dic/juman"
 _PARTS = "AuxV ContentW Demonstrative Noun.hukusi Noun.keishiki Noun.koyuu Noun.suusi Postp Prefix Rengo Suffix"

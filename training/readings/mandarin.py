@@ -8,8 +8,7 @@ from pathlib import Path
 
 from lipsync_addon.speech.text.mandarin import SIMPLIFIED, WORDS, syllable
 from lipsync_addon.speech.text.spelling import without_accents
-
-from .packing import write_list
+from training.readings.packing import write_list
 
 # Traditional text uses these where simplified text has another character, though it has these as well.
 _ALSO_FOLDED = {"著": "着", "乾": "干", "妳": "你", "祂": "他", "牠": "它", "裏": "里", "麽": "么"}

@@ -5,8 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from lipsync_addon.speech.text.russian import STRESSES
-
-from .packing import write_list
+from training.readings.packing import write_list
 
 _DICTIONARY = "usr/share/festival/voices/russian/msu_ru_nsh_clunits/dict/msu_ru_nsh_dict.scm"
 _ENTRY = re.compile(r'\("([а-я]+)" (\S+) \((\d)\)( fix_yo)?')

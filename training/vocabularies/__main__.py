@@ -5,9 +5,8 @@ from pathlib import Path
 
 from lipsync_addon.speech.text.english import DICTIONARY_FILE
 from lipsync_addon.speech.vocabulary import file_of
-
-from .. import downloads
-from . import dictionary, language_models, shrinking
+from training import downloads
+from training.vocabularies import dictionary, language_models, shrinking
 
 
 def main() -> None:

@@ -7,8 +7,7 @@ from scipy import sparse
 
 from lipsync_addon.speech.phones import NUMBER, PAUSE
 from lipsync_addon.speech.vocabulary import STEP, STRAY
-
-from .language_models import Model
+from training.vocabularies.language_models import Model
 
 UNKNOWN_SHARE = 0.01  # of the words said
 RAREST_PHONE, PAUSE_SHARE = 0.005, 0.15  # of the frames

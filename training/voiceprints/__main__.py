@@ -6,10 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from lipsync_addon.speech.turns.voiceprints import MODEL_FILE
-
-from .examples import examples
-from .fitting import fit_mixture, fit_projection, scatters
-from .speakers import is_kept_aside, read, recordings
+from training.voiceprints.examples import examples
+from training.voiceprints.fitting import fit_mixture, fit_projection, scatters
+from training.voiceprints.speakers import is_kept_aside, read, recordings
 
 CORPORA = ("librispeech", "speechocean762")
 SECONDS = 24  # of each speaker

@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from lipsync_addon.core.arrays import Floats32, Mask
 from lipsync_addon.core.timeline import Turn
 from lipsync_addon.speech.decoding import runs
-from lipsync_addon.speech.phones import Array, Mask
-
-from .speakers import RATE
+from training.voiceprints.speakers import RATE
 
 FRAME_RATE = 100
 HOP = RATE // FRAME_RATE
@@ -22,17 +21,17 @@ _LEVEL = 0.05
 
 
 class Conversation(NamedTuple):
-    samples: Array
+    samples: Floats32
     turns: list[Turn]
     speaking: Mask  # [voice, frame]
 
 
-def _level(samples: Array) -> Array:
+def _level(samples: Floats32) -> Floats32:
     frames = samples[: len(samples) // HOP * HOP].reshape(-1, HOP)
     return np.asarray(10 * np.log10(frames.var(axis=1) + 1e-12))
 
 
-def lines(samples: Array, random: Generator) -> list[tuple[Array, Mask]]:
+def lines(samples: Floats32, random: Generator) -> list[tuple[Floats32, Mask]]:
     """One speaker's sound cut at quiet moments into turns, each with its frames of speech."""
     level = _level(samples)
     speech = level > np.percentile(level, 95) + _SPEECH_DB
@@ -50,7 +49,7 @@ def lines(samples: Array, random: Generator) -> list[tuple[Array, Mask]]:
     return found
 
 
-def assemble(voices: Sequence[Array], random: Generator, *, overlap: float = 0) -> Conversation:
+def assemble(voices: Sequence[Floats32], random: Generator, *, overlap: float = 0) -> Conversation:
     """All that `voices` say, each turn at one level. With `overlap`, a new voice starts that many seconds early."""
     waiting = [lines(samples, random) for samples in voices]
     placed, end, voice = [], 20, -1
@@ -74,7 +73,7 @@ def assemble(voices: Sequence[Array], random: Generator, *, overlap: float = 0) 
     return Conversation(samples, turns, speaking)
 
 
-def _filtered(samples: Array, response: Array) -> Array:
+def _filtered(samples: Floats32, response: Floats32) -> Floats32:
     """Convolution by overlap-add."""
     size = 1 << 15
     step, spectrum = size - len(response), np.fft.rfft(response.astype(np.float32), size)
@@ -84,7 +83,7 @@ def _filtered(samples: Array, response: Array) -> Array:
     return result[: len(samples)]
 
 
-def in_a_room(samples: Array, random: Generator) -> Array:
+def in_a_room(samples: Floats32, random: Generator) -> Floats32:
     """With echoes 3 to 9 dB below the direct sound that die in 0.25 to 0.6 s, and noise 15 to 25 dB down."""
     times = np.arange(RATE // 2) / RATE
     response = random.normal(size=len(times)) * 1000 ** (-times / random.uniform(0.25, 0.6))
@@ -96,7 +95,7 @@ def in_a_room(samples: Array, random: Generator) -> Array:
     return np.asarray(heard + noise * (heard.std() / noise.std() * 10 ** (-random.uniform(15, 25) / 20)), np.float32)
 
 
-def of_one_colour(voices: Sequence[Array]) -> list[Array]:
+def of_one_colour(voices: Sequence[Floats32]) -> list[Floats32]:
     """Equalised to one long-term spectrum. That hides each microphone, and a part of each voice with it."""
     size, spectra = 128, []
     for samples in voices:

@@ -7,14 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from lipsync_addon.core.timeline import Floats
+from lipsync_addon.core.arrays import Floats, Floats32, Indices, Mask
 from lipsync_addon.speech.decoding import runs
-from lipsync_addon.speech.phones import Array, Indices, Mask
 from lipsync_addon.speech.pitch import track
 from lipsync_addon.speech.turns.timbre import Timbre, describe
-
-from .conversations import FRAME_RATE, assemble, in_a_room, of_one_colour
-from .speakers import RATE
+from training.voiceprints.conversations import FRAME_RATE, assemble, in_a_room, of_one_colour
+from training.voiceprints.speakers import RATE
 
 VOICES = 3  # in each conversation
 # One pass over all speakers each: the speed, which makes new voices of them; in a room; of one colour.
@@ -27,7 +25,7 @@ class Example(NamedTuple):
     voices: Indices  # [piece]
 
 
-def examples(speakers: Sequence[tuple[str, Array]], random: Generator) -> Iterator[Example]:
+def examples(speakers: Sequence[tuple[str, Floats32]], random: Generator) -> Iterator[Example]:
     """From the name of each speaker's corpus, and their sound. Only speakers of one corpus meet."""
     for speed, has_room, has_one_colour in PASSES:
         order = sorted(random.permutation(len(speakers)), key=lambda speaker: speakers[speaker][0])

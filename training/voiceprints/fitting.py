@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 
-from lipsync_addon.speech.phones import Array
+from lipsync_addon.core.arrays import Floats32
 from lipsync_addon.speech.turns.timbre import ROWS_PER_SECOND
 from lipsync_addon.speech.turns.voiceprints import Mixture, Model, supervectors
-
-from .examples import Example
+from training.voiceprints.examples import Example
 
 KINDS, DIRECTIONS = 24, 80
 _MIXTURE_ROWS, _MIXTURE_STEPS = 60_000, 25
@@ -30,7 +29,7 @@ def fit_mixture(examples: Sequence[Example], random: Generator) -> Mixture:
     return mixture
 
 
-def scatters(examples: Sequence[Example], mixture: Mixture) -> tuple[Array, Array]:
+def scatters(examples: Sequence[Example], mixture: Mixture) -> tuple[Floats32, Floats32]:
     """The covariance of one second's supervector within a voice, and that between the voices of a conversation."""
     deviations, centres, lengths, freedom = [], [], [], 0
     for timbre, voices in examples:
@@ -51,7 +50,7 @@ def scatters(examples: Sequence[Example], mixture: Mixture) -> tuple[Array, Arra
     return within, (apart.T @ apart - len(apart) * within * 2 / 3) / np.sum(lengths)
 
 
-def fit_projection(mixture: Mixture, within: Array, between: Array, ridge: float = _RIDGE) -> Model:
+def fit_projection(mixture: Mixture, within: Floats32, between: Floats32, ridge: float = _RIDGE) -> Model:
     steadied = within.astype(float) + ridge * within.diagonal().mean() * np.eye(len(within))
     whitening = np.linalg.inv(np.linalg.cholesky(steadied)).T
     _, axes = np.linalg.eigh(whitening.T @ between @ whitening)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from lipsync_addon.speech.phones import Array
+from lipsync_addon.core.arrays import Floats32
 
 RATE = 16000
 _ONE_IN = 6  # speakers is kept aside
@@ -30,7 +30,7 @@ def is_kept_aside(speaker: str) -> bool:
     return zlib.crc32(speaker.encode()) % _ONE_IN == 0
 
 
-def read(paths: list[Path], seconds: float) -> Array:
+def read(paths: list[Path], seconds: float) -> Floats32:
     """The files end to end, up to `seconds`."""
     parts, left = [], round(seconds * RATE)
     for path in paths:

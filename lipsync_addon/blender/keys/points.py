@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats
 from ...pipeline.curves import keys as k
 from ...pipeline.curves.cutting import Evaluate
 from ...pipeline.curves.laying import Solve

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats
 from ...pipeline.curves import keys as k
 from ...pipeline.curves.marks import marks_of
 from ...pipeline.curves.record import Baked, CurveName, Record

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats
 from ...mapping.bones.skeleton import Skin
 from ..values import read_all
 

@@ -8,8 +8,8 @@ import numpy as np
 from bpy.types import ID, Object
 from mathutils import Euler, Matrix, Vector
 
+from ...core.arrays import Floats
 from ...core.messages import LipSyncError, Message
-from ...core.timeline import Floats
 from ...mapping.preset import NODE_NUMBER, SEQUENCE, UV_WARP, Target
 from ...mapping.sheets import Placement, footprint, offset_for
 from ..values import has_value, read_all

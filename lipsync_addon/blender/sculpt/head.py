@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
+from ...core.arrays import Floats
 from ...core.messages import LipSyncError, Message
 from ...sculpting.finding import Finding, find_mouth
 from ...sculpting.mouth import Marks, Mouth
 from ...sculpting.placing import placed_mouth
 from ...sculpting.shapes import Sculptor
-from ...sculpting.surface import Floats, nearest, stitched, transformed
+from ...sculpting.surface import nearest, stitched, transformed
 from ..rig import character_of, parts
 from .meshes import Part, poses_of, read_part
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.messages import LipSyncError, Message
 from ...core.visemes import SHAPES, TONGUE_UP
 from ...sculpting.mouth import Marks
 from ...sculpting.shapes import POSES
-from ...sculpting.surface import Floats
 from ..rig import character_of
 from ..rig.store import stored_text
 from .head import Head, obstacle

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object
 
-from ...sculpting.surface import Flags, Floats, Ints, transformed
+from ...core.arrays import Floats, Indices, Mask
+from ...sculpting.surface import transformed
 from ..values import read_all
 
 
@@ -14,8 +15,8 @@ class Part(NamedTuple):
     matrix: Floats  # (4, 4) from the object to the world
     basis: Floats  # (N, 3) its own vertices, in its own space
     points: Floats  # (M, 3) those and then their mirror images, in the world
-    triangles: Ints
-    pinned: list[tuple[Flags, Floats]]  # for each mirror, the vertices that must stay on it, and its normal
+    triangles: Indices
+    pinned: list[tuple[Mask, Floats]]  # for each mirror, the vertices that must stay on it, and its normal
 
     def moved(self, offsets: Floats) -> Floats:
         """(N, 3) The basis after (M, 3) offsets in the world."""
@@ -46,7 +47,9 @@ def read_part(obj: Any) -> Part | None:
     return Part(obj, matrix, basis, transformed(points, matrix), triangles, pinned)
 
 
-def _mirrored(points: Floats, triangles: Ints, to_mirror: Floats, axis: int, mirror: Any) -> tuple[Floats, Ints, Flags]:
+def _mirrored(
+    points: Floats, triangles: Indices, to_mirror: Floats, axis: int, mirror: Any
+) -> tuple[Floats, Indices, Mask]:
     local = transformed(points, to_mirror)
     on_plane = 2 * np.abs(local[:, axis]) <= max(mirror.merge_threshold * mirror.use_mirror_merge, 1e-6 * np.ptp(local))
     if mirror.use_bisect_axis[axis]:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats
 from .naming import read_name
 from .skeleton import Skeleton, Skin, unit
 

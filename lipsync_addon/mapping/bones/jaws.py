@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats
 from ..preset import BonePose
 from ..rotations import in_mode
 from .hinge import hinge_axis

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats
 from .jaws import Jaw
 from .naming import LIP, read_name
 from .skeleton import SHIFT, Motions, Skeleton, ancestors, crossing, unit

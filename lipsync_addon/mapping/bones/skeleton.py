@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats
 
 # The six numbers of a small movement, and of a control: a location, then a rotation vector.
 SHIFT, TURN = slice(0, 3), slice(3, 6)

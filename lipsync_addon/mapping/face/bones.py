@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.face import FULL_TURN
-from ...core.timeline import Floats
 from ..bones.naming import read_name
 from ..bones.skeleton import SHIFT, TURN, Aim, Motions, Skeleton, ancestors, unit
 from ..names import plain

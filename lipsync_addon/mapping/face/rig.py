@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.face import BLINK, EMOTION_ROWS
 from ...core.messages import Message
-from ...core.timeline import Floats
 from ..retarget import Channels, Control, keyed_channels
 
 _LIDS = re.compile(r"(?i)eye(?!.?brow)|lid|squint|びっくり|じと目|ｷﾘｯ|キリッ")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats
 from ..rotations import in_mode, turned_further
 
 

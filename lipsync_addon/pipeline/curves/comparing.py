@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats, Indices, Mask
 from . import keys as k
 from .marks import marks_of
 from .moves import Move
@@ -18,14 +18,14 @@ class Comparison(NamedTuple):
     expected: Floats  # the written keys, where their lines have been moved to
     snapped: bool
     # For each key in the scene:
-    rows: k.Indices  # its row in `expected`, or -1 for a new key
-    stayed: k.Mask  # whether it is on the expected frame
-    changed: k.Mask  # whether it differs in any way; true of a new key
-    lines: k.Indices  # the line that it lies in, or -1
-    spans: k.Indices
+    rows: Indices  # its row in `expected`, or -1 for a new key
+    stayed: Mask  # whether it is on the expected frame
+    changed: Mask  # whether it differs in any way; true of a new key
+    lines: Indices  # the line that it lies in, or -1
+    spans: Indices
 
 
-def rows_of(curve: Curve, expected: Floats | None = None) -> k.Indices:
+def rows_of(curve: Curve, expected: Floats | None = None) -> Indices:
     """The written row that each key in the scene is, or -1. Of a key and its copy, the one in its place counts."""
     now, expected = curve.now, curve.written if expected is None else expected
     marks, rows = marks_of(now)
@@ -67,7 +67,7 @@ def compare(curve: Curve, expected: Floats, moves: Mapping[int, Move]) -> Compar
     return Comparison(expected, snapped, rows, stayed, changed | reshaped, *_places(now, expected, rows))
 
 
-def _reshaped(now: Floats, was: Floats, rows: k.Indices, changed: k.Mask, precision: Floats) -> k.Mask:
+def _reshaped(now: Floats, was: Floats, rows: Indices, changed: Mask, precision: Floats) -> Mask:
     """Whether a handle was turned, or stretched. Blender shortens one by itself when a key is put beside it."""
     same_neighbours = (np.diff(rows) == 1) & ~changed[:-1] & ~changed[1:]
     sides = (
@@ -84,7 +84,7 @@ def _reshaped(now: Floats, was: Floats, rows: k.Indices, changed: k.Mask, precis
     return reshaped
 
 
-def _places(now: Floats, expected: Floats, rows: k.Indices) -> tuple[k.Indices, k.Indices]:
+def _places(now: Floats, expected: Floats, rows: Indices) -> tuple[Indices, Indices]:
     """A written key is in the line that it was written for. A new one is in a line if it lies within one's span."""
     places = np.where(rows[:, None] >= 0, expected[rows][:, [LINE, SPAN]], -1)
     columns = [k.FRAME, LINE, SPAN]

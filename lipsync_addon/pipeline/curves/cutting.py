@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats
 from . import keys as k
 
 Evaluate = Callable[[Floats], Floats]

@@ -1,13 +1,10 @@
 """An F-Curve's keys as one array with a row for each, in order of time. Columns past `COLUMNS` are the caller's."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...core.timeline import Floats, Interpolation
+from ...core.arrays import Floats, Indices, Mask
+from ...core.timeline import Interpolation
 from ...playback import Keys
-
-Mask = NDArray[np.bool_]
-Indices = NDArray[np.intp]
 
 # Records store these rows, so their order is stored data.
 FRAME, VALUE, LEFT_FRAME, LEFT_VALUE, RIGHT_FRAME, RIGHT_VALUE, INTERPOLATION = range(7)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats, Mask
 from . import keys as k
 from .cutting import Evaluate, cut, fixed
 from .marks import new_mark
@@ -77,6 +77,6 @@ def _among_own(keys: Floats, curve: Curve, own: Own) -> Floats:
     return k.merge(keys, outside[~k.inside(outside[:, k.FRAME], spans)])
 
 
-def _slopes(keys: Floats) -> k.Mask:
+def _slopes(keys: Floats) -> Mask:
     """Whether each key's handles would bend the curve on the way to the next line."""
     return np.asarray((keys[:, k.INTERPOLATION] == k.BEZIER) & (np.ptp(keys[:, k.VALUES], axis=1) > SAME_VALUE))

@@ -10,7 +10,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats, Indices
 from . import keys as k
 
 _HIGH_BITS = np.array([0x3FD8, 0x3F50, 0x4084], np.uint32)  # of 1.69, 0.81 and 4.13; stored data
@@ -25,7 +25,7 @@ def new_mark(keys: Floats, taken: Collection[int]) -> int:
     return mark
 
 
-def marked(keys: Floats, mark: int, rows: k.Indices) -> Floats:
+def marked(keys: Floats, mark: int, rows: Indices) -> Floats:
     """A key whose row is -1, or whose easing needs the settings, stays as it is."""
     numbers = (mark << _BITS) + rows.astype(np.int64)
     bits = (_HIGH_BITS << 16) | ((numbers[:, None] >> [32, 16, 0]) & 0xFFFF).astype(np.uint32)
@@ -35,7 +35,7 @@ def marked(keys: Floats, mark: int, rows: k.Indices) -> Floats:
     return keys
 
 
-def marks_of(keys: Floats) -> tuple[k.Indices, k.Indices]:
+def marks_of(keys: Floats) -> tuple[Indices, Indices]:
     """The curve's mark and the row on each key, or -1."""
     bits = np.ascontiguousarray(keys[:, k.EASING_SETTINGS], np.float32).view(np.uint32)
     numbers = ((bits & 0xFFFF).astype(np.int64) << [32, 16, 0]).sum(axis=1)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.timeline import Floats, Interpolation
+from ...core.arrays import Floats
+from ...core.timeline import Interpolation
 from ...mapping.rotations import turned_further
 from ...playback import thin
 from . import keys as k

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats, Indices
 from . import keys as k
 from .record import Baked, Clock
 
@@ -25,7 +25,7 @@ class Move(NamedTuple):
     scale: float = 1.0
     snapped: bool = False  # to whole frames
 
-    def parts(self, frames: Floats) -> k.Indices:
+    def parts(self, frames: Floats) -> Indices:
         return np.asarray(np.searchsorted(self.starts, frames, "right") - 1)
 
     def applied(self, keys: Floats) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats
 from . import keys as k
 from .comparing import SAME_VALUE, Comparison
 from .marks import unmarked

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats, Mask
 from . import keys as k
 from .cutting import cut
 from .record import (
@@ -39,7 +39,7 @@ def uncovered(
     firsts, lasts = bounds(spoken)
     starts, ends, speakers = spoken[firsts, k.FRAME], spoken[lasts, k.FRAME], spoken[firsts, LINE].astype(np.intp)
 
-    def is_covered(number: int, times: Floats) -> k.Mask:
+    def is_covered(number: int, times: Floats) -> Mask:
         frames = lines[number].frames_at(times)
         spans = zip(frames, np.searchsorted(starts, frames, "right") - 1, strict=True)
         return np.array(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats, Indices, Mask
 from ...mapping.retarget import Address
 from . import keys as k
 from .comparing import SAME_VALUE, Comparison
@@ -15,7 +15,7 @@ _ROW, _CHANGED = SLIP + 1, SLIP + 2  # further columns: a key's row in the recor
 
 
 def find_polish(
-    address: Address, curve: Curve, compared: Comparison, lines: Sequence[Baked], deleted: k.Mask, relative: bool
+    address: Address, curve: Curve, compared: Comparison, lines: Sequence[Baked], deleted: Mask, relative: bool
 ) -> Iterator[Polish]:
     """For each line, the keys that are the artist's and the stretches in which the curve is no longer the speech."""
     keys = _with_ends(curve, compared, deleted)
@@ -36,7 +36,7 @@ def find_polish(
         yield Polish(line, address, curve.channel, _poses(poses, curve, line, relative), np.stack(ends, axis=1))
 
 
-def _with_ends(curve: Curve, compared: Comparison, deleted: k.Mask) -> Floats:
+def _with_ends(curve: Curve, compared: Comparison, deleted: Mask) -> Floats:
     """The keys with the columns of `written`. Where a span's first or last key is gone, it is put back."""
     expected, rows, changed = compared.expected, compared.rows, compared.changed
     known = np.where(rows[:, None] >= 0, expected[rows], 0) if len(expected) else np.zeros((len(rows), SLIP + 1))
@@ -63,14 +63,14 @@ def _with_ends(curve: Curve, compared: Comparison, deleted: k.Mask) -> Floats:
     return k.merge(keys, back)
 
 
-def _was_replaced(keys: Floats, expected: Floats) -> k.Mask:
+def _was_replaced(keys: Floats, expected: Floats) -> Mask:
     """For each pair of neighbours, whether polish already replaced the speech between them when it was written."""
     lefts = np.flatnonzero(expected[:-1, REPLACES_NEXT])
     stretches = np.column_stack([expected[lefts, k.FRAME] - 2e-3, expected[lefts + 1, k.FRAME] + 2e-3])
     return k.inside((keys[:-1, k.FRAME] + keys[1:, k.FRAME]) / 2, stretches)
 
 
-def _differs(keys: Floats, lefts: k.Indices, expected: Floats, travel: float) -> k.Mask:
+def _differs(keys: Floats, lefts: Indices, expected: Floats, travel: float) -> Mask:
     """Whether the curve after each of these keys has changed: it is sampled, and tried on each key that was there."""
     if not len(lefts):
         return np.zeros(0, bool)

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.packing import pack, unpack
-from ...core.timeline import Floats
 from ...core.warps import Warp, played_at
 from ...mapping.retarget import Address, Channel
 from . import keys as k

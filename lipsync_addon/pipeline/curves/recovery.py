@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats, Indices
 from ...mapping.retarget import Address
 from . import keys as k
 from .comparing import compare, rows_of
@@ -51,9 +51,7 @@ def _is_as_written(curve: Curve) -> bool:
     return same and not (curve.written[:, ROLE] == POSE).any()
 
 
-def _moves(
-    record: Record, rows: Sequence[k.Indices], sound_shifts: Mapping[str, Collection[float]]
-) -> list[Move | None]:
+def _moves(record: Record, rows: Sequence[Indices], sound_shifts: Mapping[str, Collection[float]]) -> list[Move | None]:
     """For each line, how its keys were moved as a whole; None where they were all deleted."""
     found, total = [np.zeros((0, 3))], np.zeros(len(record.lines), bool)
     for curve, known in zip(record.curves.values(), rows, strict=True):

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats, Indices
 from . import keys as k
 from .cutting import cut
 from .record import LINE, SPAN, SPEECH, Baked, Curve
 
 
-def bounds(keys: Floats) -> tuple[k.Indices, k.Indices]:
+def bounds(keys: Floats) -> tuple[Indices, Indices]:
     """The first and the last row of each span."""
     borders = np.diff(keys[:, SPAN], prepend=np.nan, append=np.nan) != 0
     return (np.flatnonzero(borders[:-1]), np.flatnonzero(borders[1:])) if len(keys) else (np.zeros(0, np.intp),) * 2

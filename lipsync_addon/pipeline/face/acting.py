@@ -7,11 +7,12 @@ from functools import partial
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.face import BLINK, EMOTION_ROWS, PARTS
 from ...core.messages import Message
 from ...core.mouth import PRESS
 from ...core.steps import Steps
-from ...core.timeline import Floats, Frames, Take, Turn
+from ...core.timeline import Frames, Take, Turn
 from ...mapping.face.rig import FaceRig
 from ...mapping.retarget import Address, Channels
 from ...playback.face import Said, Stage, captured_columns, captured_parts, play_face

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.face import EMOTIONS
-from ...core.timeline import Floats
 from ...playback.face import MARGIN
 from ..shot import Line, Shot, Staging
 

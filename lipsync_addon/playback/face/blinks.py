@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.face import BLINK, EYES_OPEN, FULL_TURN, LOOK_LEFT, LOOK_RIGHT
-from ...core.timeline import Floats
 from .easing import eased
 from .stage import Rows, Stage
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.face import BROWS_DOWN, BROWS_UP, EMOTION_ROWS
-from ...core.timeline import Floats
 from .easing import Swell, smoothed, swelling
 from .stage import Rows, Stage
 

@@ -5,8 +5,9 @@ from collections.abc import Collection
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.face import BLINK, BROWS_DOWN, BROWS_UP, EYES_OPEN, FULL_TURN, HEAD_DOWN, HEAD_LEFT, HEAD_TILT
-from ...core.timeline import Floats, Signal, Take
+from ...core.timeline import Signal, Take
 from .eyes import looking
 from .stage import Rows, Stage
 

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from ...core.timeline import Floats
-from ..grid import Indices, Mask
+from ...core.arrays import Floats, Indices, Mask
 
 STEP = 0.1  # seconds
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.timeline import Floats
-from ..grid import Mask
+from ...core.arrays import Floats, Mask
 
 
 class Swell(NamedTuple):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.face import FULL_TURN, HEAD_DOWN, HEAD_LEFT, LOOK_DOWN, LOOK_LEFT, LOOK_RIGHT, LOOK_UP
-from ...core.timeline import Floats
 from .easing import held, smoothed
 from .glances import glances
 from .head import FURTHEST as HEADS_FURTHEST

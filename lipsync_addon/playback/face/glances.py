@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats
 from .chance import Moments
 from .easing import within
 from .stage import Stage

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.face import FULL_TURN, HEAD_DOWN, HEAD_LEFT, HEAD_TILT
-from ...core.timeline import Floats
 from .easing import Swell, held, smoothed, swelling
 from .glances import glances
 from .stage import Rows, Stage

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.timeline import Floats, Signal, Take
+from ...core.arrays import Floats, Mask
+from ...core.timeline import Signal, Take
 from ...core.visemes import SILENT_DB, VOWELS
 from ...core.words import Guess
-from ..grid import Mask
 from ..sizes import directed_sizes
 from ..table import cue_table
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.arrays import Floats, Mask
 from ...core.face import Face
-from ...core.timeline import Floats, Take
-from ..grid import Mask
+from ...core.timeline import Take
 from .chance import Moments
 from .easing import eased, within
 from .prosody import Prosody, prosody_of

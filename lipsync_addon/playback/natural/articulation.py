@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core import mouth
+from ...core.arrays import Floats
 from ...core.settings import Motion
-from ...core.timeline import Floats
 from .contacts import contacts
 from .phonetics import Numbers, aim_of
 from .sounds import windows

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.timeline import SAME_TIME, Floats
+from ...core.arrays import Floats, Indices, Mask
+from ...core.timeline import SAME_TIME
 from ...core.visemes import SHAPES, VOWELS
-from ..grid import Indices, Mask
 from .coarticulation import JAW_DROP, firmed
 from .sounds import Sounds, windows
 

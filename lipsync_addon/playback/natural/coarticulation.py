@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats, Indices, Mask
 from ...core.visemes import CONSONANTS, SHAPES, VOWELS
-from ..grid import Indices, Mask
 from .sounds import Sounds, windows
 
 

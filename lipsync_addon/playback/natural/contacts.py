@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats
 from ...core.visemes import TOUCHING, VOWELS
 from .beats import in_full
 from .phonetics import Numbers

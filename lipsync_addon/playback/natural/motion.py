@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.mouth import BITE, PRESS, ROUND, SPREAD, TYPICAL_LIPS, Mouth
 from ...core.nearest_mix import nearest_mix
 from ...core.settings import Motion
-from ...core.timeline import Cue, Floats, Frames, Take
+from ...core.timeline import Cue, Frames, Take
 from ...core.visemes import SHAPES, TONGUE_UP
 from ..grid import held
 from ..sizes import directed_sizes, effort_sizes

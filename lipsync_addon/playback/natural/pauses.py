@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.settings import Motion
-from ...core.timeline import Floats
 from .beats import LEAD
 from .coarticulation import ROUNDED, ROUNDED_EXTRA
 from .sounds import Sounds, windows

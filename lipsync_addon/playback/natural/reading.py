@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.settings import Motion
-from ...core.timeline import Floats
 from ...core.visemes import SHAPES, TOUCHING, VOWELS
 from .articulation import Amounts
 from .beats import FULL_VOWEL_SHARE, Beats, pulled, with_vowels

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.timeline import Cue, Floats
+from ...core.arrays import Floats, Indices, Mask
+from ...core.timeline import Cue
 from ...core.visemes import SHAPES
-from ..grid import ROUNDING, Indices, Mask
+from ..grid import ROUNDING
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.timeline import Floats, Signal, Take
+from ...core.arrays import Floats
+from ...core.timeline import Signal, Take
 from ...core.visemes import SILENT_DB, VOWELS
 from ..table import ROW_SECONDS
 from .beats import LEAD

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...core.arrays import Floats, Indices, Mask
 from ...core.phones import Sound, sounds_of
 from ...core.settings import Motion
-from ...core.timeline import Cue, Floats, Take
+from ...core.timeline import Cue, Take
 from ...core.visemes import TOUCHING, VOWELS
-from ..grid import Indices, Mask
 from .beats import Beats, find_beats, retimed
 from .coarticulation import bridged
 from .pauses import poses, relaxation

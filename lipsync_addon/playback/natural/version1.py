@@ -7,9 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.nearest_mix import visible
 from ...core.settings import Motion
-from ...core.timeline import Cue, Floats, Frames, Signal, Take
+from ...core.timeline import Cue, Frames, Signal, Take
 from ...core.visemes import CONSONANTS, SHAPES, TONGUE_UP
 from ..table import TONGUE_TIP_SHAPES
 from .beats import LEAD, Beats, find_beats, pulled, retimed, with_vowels

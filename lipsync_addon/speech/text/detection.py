@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ..phones import Array
+from ...core.arrays import Floats32
 from . import english, likelihood
 from .japanese import read_romaji
 from .languages import TABLE
@@ -63,13 +63,13 @@ def _words(line: list[Token], script: str) -> frozenset[str]:
     return frozenset() if words <= {"la", "na"} else words
 
 
-def _word_evidence(word: str, script: str) -> Array:
+def _word_evidence(word: str, script: str) -> Floats32:
     """[language]: 0 for the likeliest, and less for the others."""
     costs = likelihood.costs(word)[list(likelihood.columns(script))]
     return np.asarray(-np.minimum(_TRUST * (costs - costs.min()), _MOST_PER_WORD))
 
 
-def _evidence(words: frozenset[str], script: str) -> Array:
+def _evidence(words: frozenset[str], script: str) -> Floats32:
     start = np.zeros(len(likelihood.columns(script)), np.float32)
     return sum((_word_evidence(word, script) for word in sorted(words)), start)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..phones import Array
+from ...core.arrays import Floats32
 from .spelling import LONGEST_WORD
 from .word_lists import FOLDER, WordList
 
@@ -19,7 +19,7 @@ ORDER = 3  # letters in a gram
 class _Letters(NamedTuple):
     scripts: list[str]  # of each column
     languages: list[str]
-    unlisted: Array  # [column]: the cost of a word's not being in WORDS
+    unlisted: Floats32  # [column]: the cost of a word's not being in WORDS
     rows: dict[str, int]  # of each gram; that of "" is for letters never seen
     costs: NDArray[np.uint8]  # [gram, column]: of its last letter, after the others
 
@@ -44,7 +44,7 @@ def grams(word: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def costs(word: str) -> Array:
+def costs(word: str) -> Floats32:
     """[column], in nats."""
     letters = _letters()
     rows = []
@@ -52,7 +52,7 @@ def costs(word: str) -> Array:
         while gram not in letters.rows:
             gram = gram[1:]
         rows.append(letters.rows[gram])
-    found: Array = letters.costs[rows].sum(axis=0, dtype=np.float32) / STEPS + letters.unlisted
+    found: Floats32 = letters.costs[rows].sum(axis=0, dtype=np.float32) / STEPS + letters.unlisted
     for field in WORDS.fields(word):
         column, cost = map(int, field.split())
         found[column] = -np.logaddexp(-found[column], -cost / STEPS)

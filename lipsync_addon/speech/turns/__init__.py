@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...core.timeline import Floats, Take, Turn
+from ...core.arrays import Floats, Indices
+from ...core.timeline import Take, Turn
 from ...core.voices import MOST_VOICES
 from ..features import Samples
-from ..phones import Indices
 from ..pitch import track
 from .grouping import Speech, group
 from .pieces import cut

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats
 
 MOST_SWEEPS = 12
 SETTLED = 1e-9  # the largest entry off the diagonal, as a share of the largest on it

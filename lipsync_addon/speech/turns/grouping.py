@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats, Indices
 from ..matrices import product
-from ..phones import Indices
 from .axes import principal_axes
 
 TRUST = 0.8  # neither pieces nor directions are as independent as the model has them

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...core.timeline import Cue, Floats
+from ...core.arrays import Floats
+from ...core.timeline import Cue
 
 PAUSE = 0.03  # seconds; a gap as long as this ends a piece
 LONG_ENOUGH = 0.2  # seconds; a piece ends at the first cue's edge after this

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ...core.timeline import Floats, Signal
+from ...core.arrays import Floats, Floats32, Indices
+from ...core.timeline import Signal
 from ..features import BANDS, FRAME_RATE, Samples, measure
 from ..matrices import product
-from ..phones import Array, Indices
 
 ROWS_PER_SECOND = 50
 CEPSTRA = 48
@@ -23,7 +23,7 @@ _COSINES = np.cos(np.outer(np.arange(BANDS) + 0.5, np.arange(1, CEPSTRA + 1)) * 
 
 
 class Timbre(NamedTuple):
-    rows: Array  # [row, column], less the mean of the recording, which takes out what its voices share
+    rows: Floats32  # [row, column], less the mean of the recording, which takes out what its voices share
     pieces: Indices  # the piece in which each row lies
 
 

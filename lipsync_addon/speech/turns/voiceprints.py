@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.timeline import Floats
+from ...core.arrays import Floats, Floats32, Indices
 from ..matrices import product
-from ..phones import Array, Indices
 from .timbre import Timbre
 
 MODEL_FILE = Path(__file__).with_name("voiceprints.npz")
@@ -24,11 +23,11 @@ _BLOCK = 256  # pieces at a time
 
 
 class Mixture(NamedTuple):
-    weights: Array  # [kind]
-    means: Array  # [kind, column]
-    variances: Array  # [kind, column]
+    weights: Floats32  # [kind]
+    means: Floats32  # [kind, column]
+    variances: Floats32  # [kind, column]
 
-    def shares(self, rows: Array) -> Array:
+    def shares(self, rows: Floats32) -> Floats32:
         """How much each row belongs to each kind [row, kind]."""
         broad, means, variances = (part[:, :BROAD_COLUMNS] for part in (rows, self.means, self.variances))
         scores = product(broad, (means / variances).T) - product(broad**2, (0.5 / variances).T)
@@ -39,8 +38,8 @@ class Mixture(NamedTuple):
 
 class Model(NamedTuple):
     mixture: Mixture
-    projection: Array  # [kind * column, direction]; one second of one voice varies by 1 in each direction
-    spread: Array  # [direction], the variance between voices
+    projection: Floats32  # [kind * column, direction]; one second of one voice varies by 1 in each direction
+    spread: Floats32  # [direction], the variance between voices
 
 
 @cache
@@ -50,7 +49,7 @@ def load() -> Model:
     return Model(Mixture(*(arrays[name] for name in Mixture._fields)), arrays["projection"], arrays["spread"])
 
 
-def supervectors(timbre: Timbre, mixture: Mixture) -> Iterator[tuple[Indices, Array]]:
+def supervectors(timbre: Timbre, mixture: Mixture) -> Iterator[tuple[Indices, Floats32]]:
     """Blocks of the pieces that have rows, each with the sum of its rows' deviations [piece, kind * column]."""
     shares = mixture.shares(timbre.rows)
     totals = product(shares.T, timbre.rows) + _PRIOR_ROWS * mixture.means

@@ -11,11 +11,12 @@ from bpy.types import Context
 from ...blender.editor import Editor
 from ...blender.lines import fps_of
 from ...blender.takes import Takes
+from ...core.arrays import Floats
 from ...core.directions import Directions
 from ...core.editing import nearest, overlapping
 from ...core.messages import LipSyncError
 from ...core.rearranging import Span
-from ...core.timeline import Cue, Floats, Take
+from ...core.timeline import Cue, Take
 from ...pipeline.shot import Line
 from ..context import current_character, current_line, settings_of, shot_scene
 
