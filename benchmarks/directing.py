@@ -16,7 +16,7 @@ import numpy as np
 from lipsync_addon import api
 from lipsync_addon.blender import sample, stored
 from lipsync_addon.blender.rig import find_rig
-from lipsync_addon.core.mouth import TYPICAL_LIPS
+from lipsync_addon.core.mouth.movements import TYPICAL_LIPS
 from lipsync_addon.core.timeline import Signal
 from lipsync_addon.pipeline.shot import NATURAL_COLUMNS
 from lipsync_addon.speech.words import STRESSED

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from lipsync_addon.core.arrays import Floats
-from lipsync_addon.core.mouth import PRESS, lips_of
+from lipsync_addon.core.mouth.movements import PRESS, lips_of
 from lipsync_addon.core.settings import Motion
 from lipsync_addon.playback.natural.articulation import articulate
 from lipsync_addon.playback.natural.motion import amounts_of

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import bpy
 
-from ..core.editing import overlapping
+from ..core.edits.cues import overlapping
 from ..core.messages import LipSyncError, Message
 from ..core.settings import AUTO, Settings
 from ..core.steps import Pause, Steps, finish

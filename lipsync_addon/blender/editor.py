@@ -8,10 +8,11 @@ from typing import Any
 import bpy
 from bpy.types import Object, Scene
 
-from ..core import editing, rearranging
-from ..core.directions import Directions
+from ..core.edits import cues as cue_edits
+from ..core.edits import words as word_edits
+from ..core.edits.directions import Directions
+from ..core.edits.words import Span
 from ..core.messages import LipSyncError, Message
-from ..core.rearranging import Span
 from ..core.settings import Settings
 from ..core.steps import Steps, aside, finish
 from ..core.timeline import Cue, Take, Turn, Word
@@ -79,22 +80,22 @@ class Editor:
         return self.move_edges(items, (1 - factor) * (end - start) / 2, (factor - 1) * (end - start) / 2)
 
     def delete(self, items: Items) -> list[Message]:
-        return self.change(rearranging.deleted(self.take, Span.of(_listed(items))))
+        return self.change(word_edits.deleted(self.take, Span.of(_listed(items))))
 
     def set_amount(self, items: Items, amount: float) -> list[Message]:
-        return self.change(rearranging.with_amount(self.take, Span.of(_listed(items)), amount))
+        return self.change(word_edits.with_amount(self.take, Span.of(_listed(items)), amount))
 
     def set_viseme(self, cue: Cue, viseme: str) -> list[Message]:
         if viseme not in SHAPES:
             raise LipSyncError("Unknown viseme '{name}': use one of {names}", name=viseme, names=", ".join(SHAPES))
         take = self.take
-        cues = rearranging.spliced(take.cues or (), Span.of([cue]), [Cue(cue.start, cue.end, viseme)])
+        cues = word_edits.spliced(take.cues or (), Span.of([cue]), [Cue(cue.start, cue.end, viseme)])
         return self.change(replace(take, cues=cues))
 
     def retype(self, words: Items, text: str) -> list[Message]:
         self._need_sound()
         span = Span.of(_listed(words))
-        return self.change(rearranging.replaced(self.take, span, retyped(self.line, span, text)))
+        return self.change(word_edits.replaced(self.take, span, retyped(self.line, span, text)))
 
     def give(self, items: Items, voice: str | int) -> list[Message]:
         """Makes turns, words or cues another voice's."""
@@ -166,7 +167,7 @@ class Editor:
     def _direct(self, directions: Directions) -> list[Message]:
         takes, digest = Takes(), self.line.digest
         before = takes.directions(self.line)
-        is_long = len(editing.overlapping(self.take.cues or (), *self.line.heard)) > MOST_FOLLOWED_CUES
+        is_long = len(cue_edits.overlapping(self.take.cues or (), *self.line.heard)) > MOST_FOLLOWED_CUES
         takes.store_directions(self.line, directions)
 
         def is_edited(line: Line) -> bool:
@@ -202,11 +203,11 @@ def moved(take: Take, items: Sequence[Any], start_by: float, end_by: float) -> t
     """The take with these words, cues or turns moved, and where they came to lie."""
     span = Span.of(items)
     if not isinstance(items[0], Turn):
-        return rearranging.moved(take, span, start_by, end_by, by_words=isinstance(items[0], Word))
-    places = editing.overlapping(take.turns, *span)
+        return word_edits.moved(take, span, start_by, end_by, by_words=isinstance(items[0], Word))
+    places = cue_edits.overlapping(take.turns, *span)
     if len(places) != 1:
         raise LipSyncError("Move one turn at a time")
-    turns = editing.nudged(take.turns, places[0], start_by, end_by)
+    turns = cue_edits.nudged(take.turns, places[0], start_by, end_by)
     return replace(take, turns=tuple(turns)), Span.of([turns[places[0]]])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.messages import LipSyncError
-from ..core.mouth import JAW_OPEN, JAW_SEALED, PRESS
+from ..core.mouth.movements import JAW_OPEN, JAW_SEALED, PRESS
 from ..mapping.retarget import Address, Channel, Rig
 from ..pipeline.curves import keys as k
 from ..pipeline.curves.record import Record

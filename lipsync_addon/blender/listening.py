@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from ..core.edits.words import Span
 from ..core.files import writing
-from ..core.rearranging import Span
 from ..core.steps import Pause, Steps, aside, finish, tell_progress
 from ..core.timeline import Take, Turn
 from ..pipeline.hearing import Heard, Hearing

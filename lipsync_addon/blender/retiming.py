@@ -19,8 +19,8 @@ from ..core.arrays import Floats
 from ..core.files import writing
 from ..core.messages import LipSyncError
 from ..core.steps import Steps, aside
+from ..core.thinning import thin
 from ..core.warps import Warp
-from ..playback import thin
 from .compat import strip_frames
 from .lines import fps_of
 from .worker import run_apart

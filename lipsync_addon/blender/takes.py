@@ -14,7 +14,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, StringProperty
 
-from ..core.directions import Directions
+from ..core.edits.directions import Directions
 from ..core.messages import LipSyncError
 from ..core.timeline import Cue, Take
 from ..pipeline.shot import Line, digest_of

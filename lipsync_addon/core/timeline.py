@@ -26,7 +26,7 @@ from .layers import (
     tidy,
 )
 from .messages import Message
-from .mouth import Mouth
+from .mouth.movements import Mouth
 from .packing import pack, unpack
 from .visemes import SILENT_DB, VOLUME
 from .words import WordsLayer

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from .edits.words import Span, spliced
 from .messages import LipSyncError
-from .rearranging import Span, spliced
 from .timeline import Take, Turn
 
 MOST_VOICES = 8

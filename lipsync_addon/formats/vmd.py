@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.messages import LipSyncError, Message
-from ..core.stand_ins import stand_in
+from ..core.mouth.stand_ins import stand_in
 from ..core.timeline import Curves, Take
 from ..core.visemes import CONSONANTS, TONGUE_UP, VISEMES, VOLUME, VOWELS
 from . import arkit

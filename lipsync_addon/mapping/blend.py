@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.mouth import TYPICAL_LIPS, Lips, Mouth
-from ..core.nearest_mix import nearest_mix
+from ..core.mouth.movements import TYPICAL_LIPS, Lips, Mouth
+from ..core.mouth.nearest_mix import nearest_mix
+from ..core.mouth.stand_ins import shared_out, stand_in
 from ..core.phones import PHONE_ROWS, SHAPE_OF_ROW
-from ..core.stand_ins import shared_out, stand_in
 from ..core.visemes import SHAPES, SILENCE
 
 __all__ = ["mixed", "nearest_shares", "share_out", "stand_in"]

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.mouth import MOVEMENTS, Mouth
+from ..core.mouth.movements import MOVEMENTS, Mouth
+from ..core.mouth.stand_ins import stand_in
 from ..core.phones import PHONE_ROWS, SHAPE_OF_ROW, row_of
-from ..core.stand_ins import stand_in
 from ..core.timeline import Frames, Signal
 from ..core.visemes import SHAPES, TONGUE_UP
 from .preset import STEPPED_KINDS, Preset, Target, gathered

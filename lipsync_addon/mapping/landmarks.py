@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import Floats, Indices
-from ..core.mouth import MOUTH_WIDTH, Lips
+from ..core.mouth.movements import MOUTH_WIDTH, Lips
 
 # Distances are in half widths of the mouth.
 _PLACES = (0.0, -0.45, 0.45)  # across, at which the gap is taken: a snarl may lift only one side

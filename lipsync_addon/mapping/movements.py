@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from ..core.mouth import JAW_OPEN, JAW_SEALED, MOVEMENTS
+from ..core.mouth.movements import JAW_OPEN, JAW_SEALED, MOVEMENTS
 from ..core.visemes import TONGUE_UP
 from .preset import STEPPED_KINDS, Preset, Target, gathered
 

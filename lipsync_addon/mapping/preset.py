@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..core.mouth import MOVEMENTS
+from ..core.mouth.movements import MOVEMENTS
 from ..core.phones import PHONE_ROWS
 from ..core.visemes import TONGUE_UP, VISEMES
 

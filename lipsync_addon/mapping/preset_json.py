@@ -7,7 +7,7 @@ from typing import Any
 
 from ..core.face import FACE_ROWS
 from ..core.messages import LipSyncError, Message
-from ..core.mouth import MOVEMENTS
+from ..core.mouth.movements import MOVEMENTS
 from ..core.phones import PHONE_ROWS
 from .preset import (
     DRAWN_KINDS,

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.messages import LipSyncError, Message
-from ..core.mouth import JAW_SEALED, Lips
+from ..core.mouth.movements import JAW_SEALED, Lips
 from ..core.phones import PHONE_ROWS
 from ..core.timeline import Frames
 from ..core.visemes import SHAPES, SILENCE, VISEMES

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
-from ..core.mouth import PRESS
+from ..core.mouth.movements import PRESS
 from ..core.settings import Motion
 from ..core.steps import Pause, Steps
+from ..core.thinning import thin
 from ..core.timeline import Frames, Interpolation, Take, join
 from ..mapping.retarget import Address, Channel, Channels
-from ..playback import play, thin
+from ..playback import play
 from .curves import keys as k
 from .curves.record import LINE
 from .shot import Line

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.mouth import JAW_OPEN, JAW_SEALED, PART, PRESS
+from ..core.mouth.movements import JAW_OPEN, JAW_SEALED, PART, PRESS
 from ..core.timeline import Frames
 from ..mapping.finer import still
 from ..mapping.retarget import Address, Channel, Channels, Rig

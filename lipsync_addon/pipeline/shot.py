@@ -12,10 +12,10 @@ import numpy as np
 
 from .. import formats
 from ..core.arrays import Floats
-from ..core.directions import Directions
+from ..core.edits.directions import Directions
 from ..core.files import file_digest
 from ..core.messages import Message
-from ..core.mouth import MOVEMENTS
+from ..core.mouth.movements import MOVEMENTS
 from ..core.settings import Motion, Settings
 from ..core.timeline import Cue, Signal, Take
 from ..core.visemes import SHAPES, TONGUE_UP

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
-from ..core.editing import Edits
+from ..core.edits.cues import Edits
 from ..core.messages import LipSyncError
 from ..core.settings import Motion, Settings
 from ..core.steps import finish

@@ -1,8 +1,7 @@
-"""From what a take says to weights on frames, and from those to few keys."""
+"""From what a take says to weights on frames."""
 
 from .player import play
 from .presets import STUDY_SETUPS, STYLES
 from .table import cue_table
-from .thinning import Keys, thin
 
-__all__ = ["STUDY_SETUPS", "STYLES", "Keys", "cue_table", "play", "thin"]
+__all__ = ["STUDY_SETUPS", "STYLES", "cue_table", "play"]

@@ -7,11 +7,11 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.settings import AUTO, Motion
+from ..core.thinning import thin
 from ..core.timeline import Curves, Interpolation, Take
 from ..core.visemes import SILENT_DB, VOLUME
 from .player import play
 from .table import cue_table
-from .thinning import thin
 
 ROWS_PER_SECOND = 100
 FIRST_FRAME = 1  # where a bake puts time 0 in a new scene; stepped motion counts from it

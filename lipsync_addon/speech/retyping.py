@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from ..core.arrays import Floats32
+from ..core.edits.words import Span
 from ..core.messages import LipSyncError
-from ..core.rearranging import Span
 from ..core.timeline import Take
 from .alignment import Costs, align
 from .decoding import choose_visemes, make_cues, make_phones, run_edges

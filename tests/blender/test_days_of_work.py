@@ -17,7 +17,7 @@ from lipsync_addon.blender.compat import strip_frames
 from lipsync_addon.blender.reading import Order
 from lipsync_addon.blender.strips import strip_lines
 from lipsync_addon.blender.takes import Takes
-from lipsync_addon.core.editing import changed, deleted
+from lipsync_addon.core.edits.cues import changed, deleted
 from lipsync_addon.mapping import preset
 from lipsync_addon.mapping.preset import BonePose, Target
 

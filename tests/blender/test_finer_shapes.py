@@ -11,7 +11,7 @@ from shots import reopen, shown
 
 from lipsync_addon import api
 from lipsync_addon.blender.rig import editing, end_preview
-from lipsync_addon.core import editing as cue_editing
+from lipsync_addon.core.edits import cues as cue_editing
 from lipsync_addon.core.timeline import Cue, Phone, Take
 from lipsync_addon.mapping.preset import Target
 

@@ -30,7 +30,7 @@ from lipsync_addon import api
 from lipsync_addon.api import Cue, Motion, Settings
 from lipsync_addon.blender.strips import strip_lines
 from lipsync_addon.blender.takes import Takes
-from lipsync_addon.core.editing import changed
+from lipsync_addon.core.edits.cues import changed
 from lipsync_addon.mapping import preset
 from lipsync_addon.mapping.preset import BonePose, Target
 

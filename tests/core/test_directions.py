@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spoken import line_of, two_voices
 
-from lipsync_addon.core import rearranging, voices
-from lipsync_addon.core.directions import Directions
+from lipsync_addon.core import voices
+from lipsync_addon.core.edits import words as word_edits
+from lipsync_addon.core.edits.directions import Directions
+from lipsync_addon.core.edits.words import Span, amount_of, moved, with_amount
 from lipsync_addon.core.messages import LipSyncError
-from lipsync_addon.core.rearranging import Span, amount_of, moved, with_amount
 from lipsync_addon.core.timeline import Cue, Signal, Take, Word, join
 from lipsync_addon.core.words import Guess
 
@@ -34,7 +35,7 @@ def test_any_edits_keep_each_tier_in_order_and_come_back_from_storage(steps):
             edited = moved(shown, span, start_by, start_by if kind == "m" else end_by, by_words)[0]
             assert [cue.viseme for cue in edited.cues] == [cue.viseme for cue in shown.cues]
         else:
-            edited = rearranging.deleted(shown, span) if kind == "d" else with_amount(shown, span, 1.5)
+            edited = word_edits.deleted(shown, span) if kind == "d" else with_amount(shown, span, 1.5)
         directions = Directions.unpacked(*directions.after(shown, edited).packed())
         shown = directions.over(HEARD)
         for name in ("cues", "words", "amounts"):
@@ -57,7 +58,7 @@ def test_a_moved_word_takes_its_cues_and_amount_and_only_its_neighbours_give_way
 def test_a_retyped_word_and_its_amount_fit_over_another_analysis_without_scraps():
     span = Span.of(HEARD.words[2:3])
     new = Take((Cue(*span, "PP"),), words=(Word(*span, "mmm"),))
-    directions = Directions().after(HEARD, with_amount(rearranging.replaced(HEARD, span, new), span, 0.5))
+    directions = Directions().after(HEARD, with_amount(word_edits.replaced(HEARD, span, new), span, 0.5))
     shown = directions.over(HEARD.shifted(0.03))
     assert [word.text for word in shown.words] == ["map", "sea", "mmm", "too", "map", "map"]
     assert [amount_of(shown, word) for word in shown.words] == [1, 1, 0.5, 1, 1, 1]
@@ -66,7 +67,7 @@ def test_a_retyped_word_and_its_amount_fit_over_another_analysis_without_scraps(
 def test_a_guess_stays_one_when_moved_and_is_known_once_typed():
     heard = Take(HEARD.cues, words=tuple(Guess(*word) for word in HEARD.words))
     span = Span.of(heard.words[3:4])
-    typed = rearranging.replaced(heard, span, Take(heard.cues[8:10], words=HEARD.words[3:4]))
+    typed = word_edits.replaced(heard, span, Take(heard.cues[8:10], words=HEARD.words[3:4]))
     for edited, kind in ((moved(heard, span, 0.1, 0.1, True)[0], Guess), (typed, Word)):
         assert type(Directions.unpacked(*Directions().after(heard, edited).packed()).over(heard).words[3]) is kind
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lipsync_addon.core.mouth import JAW_OPEN, JAW_SEALED, PRESS, ROUND, TYPICAL_LIPS, lips_of
+from lipsync_addon.core.mouth.movements import JAW_OPEN, JAW_SEALED, PRESS, ROUND, TYPICAL_LIPS, lips_of
 from lipsync_addon.core.settings import Motion
+from lipsync_addon.core.thinning import thin
 from lipsync_addon.core.timeline import Cue, Curves, Phone, Signal, Take, tidy
 from lipsync_addon.core.visemes import CONSONANTS, SHAPES, VOWELS
-from lipsync_addon.playback import STYLES, play, thin
+from lipsync_addon.playback import STYLES, play
 
 RATES = [12, 15, 24000 / 1001, 25, 30, 60]
 DEFAULT = Motion()

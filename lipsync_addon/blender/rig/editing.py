@@ -13,7 +13,7 @@ from mathutils import Matrix
 
 from ...core.face import BLINK, EYES_OPEN, FACE_ROWS
 from ...core.messages import LipSyncError
-from ...core.mouth import MOVEMENTS
+from ...core.mouth.movements import MOVEMENTS
 from ...core.visemes import SHAPES
 from ...mapping.detect import portable
 from ...mapping.finer import still

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.mouth import JAW_OPEN, ROUND, SPREAD, Lips
+from ...core.mouth.movements import JAW_OPEN, ROUND, SPREAD, Lips
 from ...core.visemes import VOWELS
 from ...mapping.landmarks import Landmarks, find_landmarks
 from ...mapping.retarget import Control

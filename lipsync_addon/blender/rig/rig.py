@@ -6,7 +6,7 @@ from functools import cache, partial
 from bpy.types import Object, ShapeKey
 
 from ...core.messages import LipSyncError, Message
-from ...core.mouth import JAW_OPEN, MOVEMENTS
+from ...core.mouth.movements import JAW_OPEN, MOVEMENTS
 from ...core.phones import PHONE_ROWS, SHAPE_OF_ROW
 from ...core.visemes import SHAPES, SILENCE, TONGUE_UP
 from ...mapping import retarget

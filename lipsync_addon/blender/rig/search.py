@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bpy.types import Object
 
-from ...core.mouth import MOVEMENTS
+from ...core.mouth.movements import MOVEMENTS
 from ...core.phones import PHONE_ROWS
 from ...core.visemes import SHAPES, TONGUE_UP
 from ...mapping.detect import Holder, detect, locate, tongue_targets

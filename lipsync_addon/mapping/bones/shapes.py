@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.mouth import BITE, FLARE, JAW_OPEN, JAW_SEALED, MOVEMENTS, PART, PRESS, ROUND, SPREAD, TONGUE_OUT
+from ...core.mouth.movements import BITE, FLARE, JAW_OPEN, JAW_SEALED, MOVEMENTS, PART, PRESS, ROUND, SPREAD, TONGUE_OUT
 from ...core.visemes import TONGUE_UP
 from ..preset import BonePose
 from .jaws import Jaw, bone_pose

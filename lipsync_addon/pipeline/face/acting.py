@@ -10,7 +10,7 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.face import BLINK, EMOTION_ROWS, PARTS
 from ...core.messages import Message
-from ...core.mouth import PRESS
+from ...core.mouth.movements import PRESS
 from ...core.steps import Steps
 from ...core.timeline import Frames, Take, Turn
 from ...mapping.face.rig import FaceRig

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core import mouth
 from ...core.arrays import Floats
+from ...core.mouth.movements import BITE, FLARE, JAW_OPEN, JAW_SEALED, PART, PRESS, ROUND, SPREAD, TONGUE_OUT
 from ...core.settings import Motion
 from .contacts import contacts
 from .phonetics import Numbers, aim_of
@@ -46,15 +46,15 @@ def articulate(timing: Timing, amounts: Amounts, motion: Motion, numbers: Number
     apart = (1 - press - bite).clip(0)
     opened = apart * (1 - blended("close")).clip(0)
     return {
-        mouth.JAW_OPEN: jaw * opened,
-        mouth.JAW_SEALED: jaw * (1 - opened),
-        mouth.PRESS: press,
-        mouth.BITE: bite,
-        mouth.ROUND: _limited(rounded * lips, FURTHEST_LIPS),
-        mouth.SPREAD: _limited(spread * (1 - rounded).clip(0) * lips, FURTHEST_LIPS),
-        mouth.PART: _limited(parted * lips, FURTHEST_LIPS) * opened,
-        mouth.FLARE: _limited(flared * lips, FURTHEST_LIPS) * apart,
-        mouth.TONGUE_OUT: flicks(timing.sounds, ["TH"], timing.times) * np.minimum(amounts.jaw, 1) * apart,
+        JAW_OPEN: jaw * opened,
+        JAW_SEALED: jaw * (1 - opened),
+        PRESS: press,
+        BITE: bite,
+        ROUND: _limited(rounded * lips, FURTHEST_LIPS),
+        SPREAD: _limited(spread * (1 - rounded).clip(0) * lips, FURTHEST_LIPS),
+        PART: _limited(parted * lips, FURTHEST_LIPS) * opened,
+        FLARE: _limited(flared * lips, FURTHEST_LIPS) * apart,
+        TONGUE_OUT: flicks(timing.sounds, ["TH"], timing.times) * np.minimum(amounts.jaw, 1) * apart,
     }
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.mouth import BITE, PRESS, ROUND, SPREAD, TYPICAL_LIPS, Mouth
-from ...core.nearest_mix import nearest_mix
+from ...core.mouth.movements import BITE, PRESS, ROUND, SPREAD, TYPICAL_LIPS, Mouth
+from ...core.mouth.nearest_mix import nearest_mix
 from ...core.settings import Motion
 from ...core.timeline import Cue, Frames, Take
 from ...core.visemes import SHAPES, TONGUE_UP

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.nearest_mix import visible
+from ...core.mouth.nearest_mix import visible
 from ...core.settings import Motion
 from ...core.timeline import Cue, Frames, Signal, Take
 from ...core.visemes import CONSONANTS, SHAPES, TONGUE_UP

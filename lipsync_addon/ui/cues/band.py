@@ -10,7 +10,7 @@ import numpy as np
 from ...blender.compat import sequencer_scene
 from ...blender.lines import fps_of
 from ...core.arrays import Floats
-from ...core.editing import nearest, overlapping
+from ...core.edits.cues import nearest, overlapping
 from ...core.messages import LipSyncError
 from ...core.warps import moments_at
 from ..context import settings_of

@@ -9,8 +9,8 @@ from bpy.props import EnumProperty
 from bpy.types import Context, Event
 
 from ...blender.editor import moved
+from ...core.edits.words import Span
 from ...core.messages import LipSyncError, Message
-from ...core.rearranging import Span
 from ..background import BackgroundOperator
 from ..feedback import redraw, refuse
 from . import audition

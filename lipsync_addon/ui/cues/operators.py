@@ -14,10 +14,10 @@ from ...blender import probing
 from ...blender.lines import fps_of
 from ...blender.listening import hearing_of
 from ...blender.takes import Takes
-from ...core import editing
-from ...core.directions import Directions
+from ...core.edits import cues as cue_edits
+from ...core.edits.directions import Directions
+from ...core.edits.words import Span
 from ...core.messages import LipSyncError, Message
-from ...core.rearranging import Span
 from ...core.steps import Steps, aside
 from ...core.timeline import Cue, Take
 from ...core.visemes import EXAMPLES, SHAPES
@@ -67,7 +67,7 @@ class LIPSYNC_OT_next_unsure(CueOperator):
     def execute(self, context: Context) -> set[Any]:
         sheet = sheet_of(context)
         unsure, active = (
-            [index for index in sheet.heard() if sheet.cues[index].confidence < editing.UNSURE],
+            [index for index in sheet.heard() if sheet.cues[index].confidence < cue_edits.UNSURE],
             sheet.active,
         )
         if not unsure:
@@ -97,7 +97,7 @@ class CueEdit(Edit):
     def edit(self, sheet: Sheet) -> list[Message]:
         cues, index = self.edited(sheet)
         notes = sheet.editor.change(replace(sheet.take, cues=tuple(cues)))
-        if index in editing.overlapping(cues, *sheet.line.heard):
+        if index in cue_edits.overlapping(cues, *sheet.line.heard):
             sheet.go_to("cues", Span.of([cues[index]]))
         return notes
 
@@ -113,7 +113,7 @@ class LIPSYNC_OT_set_viseme(CueEdit):
     )
 
     def edited(self, sheet: Sheet) -> tuple[Sequence[Cue], int]:
-        return editing.changed(sheet.cues, sheet.active, self.viseme), sheet.active
+        return cue_edits.changed(sheet.cues, sheet.active, self.viseme), sheet.active
 
 
 class LIPSYNC_OT_nudge_cue(CueEdit):
@@ -126,7 +126,7 @@ class LIPSYNC_OT_nudge_cue(CueEdit):
     end: FloatProperty(name="End", description="Seconds to move the cue's end by", options={"SKIP_SAVE"})
 
     def edited(self, sheet: Sheet) -> tuple[Sequence[Cue], int]:
-        return editing.nudged(sheet.cues, sheet.active, round(self.start, 4), round(self.end, 4)), sheet.active
+        return cue_edits.nudged(sheet.cues, sheet.active, round(self.start, 4), round(self.end, 4)), sheet.active
 
 
 class LIPSYNC_OT_split_cue(CueEdit):
@@ -136,7 +136,7 @@ class LIPSYNC_OT_split_cue(CueEdit):
     bl_label = "Split Cue"
 
     def edited(self, sheet: Sheet) -> tuple[Sequence[Cue], int]:
-        return editing.split(sheet.cues, sheet.active, sheet.now), sheet.active + 1
+        return cue_edits.split(sheet.cues, sheet.active, sheet.now), sheet.active + 1
 
 
 class LIPSYNC_OT_join_cues(CueEdit):
@@ -146,7 +146,7 @@ class LIPSYNC_OT_join_cues(CueEdit):
     bl_label = "Join Cues"
 
     def edited(self, sheet: Sheet) -> tuple[Sequence[Cue], int]:
-        return editing.joined(sheet.cues, sheet.active), sheet.active
+        return cue_edits.joined(sheet.cues, sheet.active), sheet.active
 
 
 class LIPSYNC_OT_delete_cue(CueEdit):
@@ -156,7 +156,7 @@ class LIPSYNC_OT_delete_cue(CueEdit):
     bl_label = "Delete Cue"
 
     def edited(self, sheet: Sheet) -> tuple[Sequence[Cue], int]:
-        return editing.deleted(sheet.cues, sheet.active), -1
+        return cue_edits.deleted(sheet.cues, sheet.active), -1
 
 
 class LIPSYNC_OT_add_cue(CueEdit):
@@ -170,8 +170,8 @@ class LIPSYNC_OT_add_cue(CueEdit):
         return allowed(cls, lambda: sheet_of(context))
 
     def edited(self, sheet: Sheet) -> tuple[Sequence[Cue], int]:
-        cues = editing.inserted(sheet.cues, sheet.now, "aa")
-        return cues, editing.nearest(cues, sheet.now)
+        cues = cue_edits.inserted(sheet.cues, sheet.now, "aa")
+        return cues, cue_edits.nearest(cues, sheet.now)
 
 
 class LIPSYNC_OT_analyse(BackgroundOperator):

@@ -11,8 +11,8 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 
 from ...core.arrays import Floats
-from ...core.editing import UNSURE
-from ...core.rearranging import Span, amount_of
+from ...core.edits.cues import UNSURE
+from ...core.edits.words import Span, amount_of
 from ...core.timeline import Take
 from ...core.visemes import CONSONANTS, VOWELS
 from ...core.words import Guess

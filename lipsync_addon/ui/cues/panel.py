@@ -5,9 +5,9 @@ from typing import Any
 from bpy.app.translations import pgettext_iface
 from bpy.types import Context
 
-from ...core.editing import UNSURE
+from ...core.edits.cues import UNSURE
+from ...core.edits.words import LEAST_AMOUNT, MOST_AMOUNT, Span, amount_of
 from ...core.messages import LipSyncError, Message
-from ...core.rearranging import LEAST_AMOUNT, MOST_AMOUNT, Span, amount_of
 from ...core.visemes import EXAMPLES, SHAPES
 from ...core.words import Guess
 from ..context import settings_of

@@ -12,10 +12,10 @@ from ...blender.editor import Editor
 from ...blender.lines import fps_of
 from ...blender.takes import Takes
 from ...core.arrays import Floats
-from ...core.directions import Directions
-from ...core.editing import nearest, overlapping
+from ...core.edits.cues import nearest, overlapping
+from ...core.edits.directions import Directions
+from ...core.edits.words import Span
 from ...core.messages import LipSyncError
-from ...core.rearranging import Span
 from ...core.timeline import Cue, Take
 from ...pipeline.shot import Line
 from ..context import current_character, current_line, settings_of, shot_scene

@@ -8,8 +8,8 @@ from bpy.props import IntProperty, StringProperty
 from bpy.types import Context
 
 from ...blender.casting import voice_entry
+from ...core.edits.words import Span
 from ...core.messages import LipSyncError, Message
-from ...core.rearranging import Span
 from ...core.steps import Steps
 from ...core.voices import MOST_VOICES, find_voice
 from ...speech.text import speakers_in

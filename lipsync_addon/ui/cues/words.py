@@ -7,8 +7,8 @@ from bpy.props import FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 
 from ...blender.editor import moved
+from ...core.edits.words import LEAST_AMOUNT, MOST_AMOUNT, Span
 from ...core.messages import LipSyncError, Message
-from ...core.rearranging import LEAST_AMOUNT, MOST_AMOUNT, Span
 from ...core.timeline import Word
 from ...core.words import as_transcript
 from .. import state

@@ -10,7 +10,7 @@ from bpy.types import Context, Object, UILayout
 from ...blender.rig import parts, preset_names
 from ...blender.rig.editing import describe
 from ...core.messages import Message
-from ...core.mouth import JAW_OPEN, MOVEMENTS
+from ...core.mouth.movements import JAW_OPEN, MOVEMENTS
 from ...core.phones import PHONE_EXAMPLES, PHONE_ROWS
 from ...core.visemes import EXAMPLES, SHAPES
 from ...mapping.blend import stand_in

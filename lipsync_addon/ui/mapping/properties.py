@@ -9,7 +9,7 @@ from bpy.props import EnumProperty, FloatVectorProperty, IntVectorProperty, Stri
 from ...blender.drawn_mouths import follow_mapping
 from ...blender.rig.editing import change_targets
 from ...core import face
-from ...core.mouth import MOVEMENT_EXAMPLES
+from ...core.mouth.movements import MOVEMENT_EXAMPLES
 from ...core.phones import PHONE_EXAMPLES
 from ...core.visemes import EXAMPLES
 from ...mapping.mouth_sets import set_names

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices, Mask
-from ..core.timeline import Interpolation
+from .arrays import Floats, Indices, Mask
+from .timeline import Interpolation
 
 # Blender stores keys and handles as float32, which is coarse an hour into a scene.
 MARGIN = 0.9

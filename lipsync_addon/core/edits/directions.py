@@ -4,10 +4,10 @@ import json
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from .editing import Edits
-from .timeline import Amount, Cue, Phone, Take, Turn, Word
-from .voices import voices_of
-from .words import Guess
+from ..timeline import Amount, Cue, Phone, Take, Turn, Word
+from ..voices import voices_of
+from ..words import Guess
+from .cues import Edits
 
 
 class Directions(NamedTuple):

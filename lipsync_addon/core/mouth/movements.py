@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats
+from ..arrays import Floats
 
 # Each movement is a row of a mapping, and at a weight of 1 a pose by itself. The brackets tell it from a file's column.
 JAW_OPEN = "[jaw]"

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lipsync_addon.playback import thin
+from lipsync_addon.core.thinning import thin
 
 SUBFRAMES = 8
 

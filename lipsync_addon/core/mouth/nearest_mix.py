@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from .arrays import Floats
-from .mouth import BITE, JAW_OPEN, ROUND, SPREAD, Lips, Mouth, lips_of
-from .phones import SHAPE_OF_ROW
+from ..arrays import Floats
+from ..phones import SHAPE_OF_ROW
+from .movements import BITE, JAW_OPEN, ROUND, SPREAD, Lips, Mouth, lips_of
 from .stand_ins import shared_out
 
 # The shapes that can lend a movement to any sound, and how readily they do.

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .editing import SHORTEST, cut_to, nearest, overlapping
-from .messages import LipSyncError
-from .timeline import SAME_TIME, Amount, Take
+from ..messages import LipSyncError
+from ..timeline import SAME_TIME, Amount, Take
+from .cues import SHORTEST, cut_to, nearest, overlapping
 
 LEAST_AMOUNT, MOST_AMOUNT = 0.0, 2.0
 _TIERS = ("cues", "words", "phones", "amounts")

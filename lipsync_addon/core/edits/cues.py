@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from .messages import LipSyncError
-from .timeline import SAME_TIME, Cue, Take
+from ..messages import LipSyncError
+from ..timeline import SAME_TIME, Cue, Take
 
 UNSURE = 0.6  # a confidence below this is worth a look
 SHORTEST = 0.01  # seconds

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Mapping
 
-from .arrays import Floats
-from .phones import SHAPE_OF_ROW
-from .visemes import VOWELS
+from ..arrays import Floats
+from ..phones import SHAPE_OF_ROW
+from ..visemes import VOWELS
 
 # Stand-ins for each shape, nearest first. PP has none: its closure is the rest pose.
 _NEAREST: dict[str, tuple[dict[str, float], ...]] = {

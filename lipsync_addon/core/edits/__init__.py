@@ -1,0 +1,1 @@
+"""What the artist says about a recording: edits of its cues and words, kept as directions."""
