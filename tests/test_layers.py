@@ -10,7 +10,12 @@ import pytest
 PACKAGE = Path(__file__).resolve().parents[1] / "lipsync_addon"
 MIDDLE = ("formats", "speech", "playback", "mapping")
 # What each layer that knows nothing of Blender may import, besides itself.
-BENEATH = {"core": (), **dict.fromkeys((*MIDDLE, "sculpting"), ("core",)), "pipeline": ("core", *MIDDLE)}
+BENEATH = {
+    "core": (),
+    **dict.fromkeys((*MIDDLE, "sculpting"), ("core",)),
+    "keys": ("core", "mapping"),
+    "pipeline": ("core", *MIDDLE, "keys"),
+}
 BLENDER_MODULES = {"aud", "blf", "bmesh", "bpy", "bpy_extras", "gpu", "gpu_extras", "idprop", "mathutils"}
 SHIPPED_LIBRARIES = {*sys.stdlib_module_names, "numpy", "charset_normalizer"}
 

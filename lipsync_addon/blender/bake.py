@@ -11,11 +11,12 @@ from ..core.settings import AUTO, Settings
 from ..core.steps import Pause, Steps, finish
 from ..pipeline import bake as pipeline
 from ..pipeline.bake import Change
-from ..pipeline.hearing import Hearing
-from ..pipeline.planning import Plan
+from ..pipeline.load_takes import Hearing
+from ..pipeline.plan import Plan
 from ..pipeline.report import Report, kept_polish, listed
 from ..pipeline.shot import NATURAL_COLUMNS, USUAL_COLUMNS, Line
-from . import migration, probing
+from ..upgrade import migration
+from . import probing
 from .keys.preparing import Preparation
 from .keys.writer import Writer, save_records
 from .listening import hearing_of

@@ -18,7 +18,7 @@ from ..core.steps import Steps, aside, finish
 from ..core.timeline import Cue, Take, Turn, Word
 from ..core.visemes import SHAPES
 from ..core.voices import check_count, find_voice, given, voices_of
-from ..pipeline.hearing import check_sources
+from ..pipeline.load_takes import check_sources
 from ..pipeline.shot import Line
 from .bake import MOST_FOLLOWED_CUES, NOT_FOLLOWED, follow
 from .casting import CHARACTER_TYPES, scene_of, voice_entry

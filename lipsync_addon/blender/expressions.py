@@ -9,10 +9,10 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.messages import LipSyncError
 from ..core.mouth.movements import JAW_OPEN, JAW_SEALED, PRESS
+from ..keys import keyframes as k
+from ..keys.record import Record
 from ..mapping.retarget import Address, Channel, Rig
-from ..pipeline.curves import keys as k
-from ..pipeline.curves.record import Record
-from ..pipeline.sealing import Expression, Shape
+from ..pipeline.lip_seal import Expression, Shape
 from .keys import obstacles, points
 from .keys.actions import Layer, animation, current_layer, layers
 from .rig.control import GROUP, shape_key_control

@@ -11,7 +11,7 @@ from ..core.edits.words import Span
 from ..core.files import writing
 from ..core.steps import Pause, Steps, aside, finish, tell_progress
 from ..core.timeline import Take, Turn
-from ..pipeline.hearing import Heard, Hearing
+from ..pipeline.load_takes import Heard, Hearing
 from ..pipeline.shot import Line
 from ..speech.retyping import CONTEXT, fit, read_typed
 from ..speech.text import Script

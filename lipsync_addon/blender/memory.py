@@ -13,12 +13,12 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
+from ..keys import keyframes as k
+from ..keys.record import Polish, Record
 from ..mapping.preset import Preset
 from ..mapping.preset_json import dump_preset, parse_preset
 from ..mapping.retarget import Address
-from ..pipeline.curves import keys as k
-from ..pipeline.curves.record import Polish, Record
-from . import versions
+from ..upgrade import versions
 from .keys.actions import owners_of
 from .rig import character_of, parts
 from .rig.character import ancestors, parts_and_armatures

@@ -13,9 +13,9 @@ import numpy as np
 from bpy.types import ID, Object, Scene
 
 from ..core.messages import LipSyncError, Message
+from ..keys import keyframes as k
+from ..keys.record import Spoken
 from ..mapping.retarget import Address
-from ..pipeline.curves import keys as k
-from ..pipeline.curves.record import Spoken
 from ..pipeline.report import listed
 from .appearance import appearance, can_be_judged, differ, has_surface, reads_property
 from .rig.character import parts_and_armatures

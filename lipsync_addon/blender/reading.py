@@ -12,11 +12,11 @@ from bpy.types import Object, Scene
 
 from ..core.messages import LipSyncError
 from ..core.settings import Settings
+from ..keys.record import Baked, Record
 from ..mapping.detect import portable
 from ..mapping.face.rig import FaceRig
 from ..mapping.preset import Preset, gathered
 from ..mapping.retarget import Address, Rig
-from ..pipeline.curves.record import Baked, Record
 from ..pipeline.shot import Line, Shot
 from . import casting
 from .expressions import Expressions

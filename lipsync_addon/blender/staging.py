@@ -17,7 +17,7 @@ from ..core.messages import LipSyncError
 from ..mapping.face.detect import detect_face
 from ..mapping.face.transforms import basis_matrices, bearing
 from ..mapping.retarget import Address, Rig
-from ..pipeline.sealing import Expression
+from ..pipeline.lip_seal import Expression
 from .expressions import Expressions
 from .rig.character import parts_and_armatures
 from .rig.control import rotation_attribute

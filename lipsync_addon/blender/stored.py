@@ -4,7 +4,8 @@ import atexit
 
 import bpy
 
-from . import casting, migration, settings, takes
+from ..upgrade import migration
+from . import casting, settings, takes
 
 CLASSES = (*casting.CLASSES, *takes.CLASSES, *settings.CLASSES)
 PROPERTIES = (*casting.PROPERTIES, *takes.PROPERTIES, *settings.PROPERTIES)

@@ -18,8 +18,8 @@ from ..core.edits.directions import Directions
 from ..core.messages import LipSyncError
 from ..core.timeline import Cue, Take
 from ..pipeline.shot import Line, digest_of
+from ..upgrade.versions import VERSION, take_fields
 from .strips import own_lines
-from .versions import VERSION, take_fields
 
 
 class StoredTake(bpy.types.PropertyGroup):

@@ -12,15 +12,15 @@ import numpy as np
 from ..core.messages import LipSyncError, Message
 from ..core.steps import Steps, aside
 from ..core.timeline import Take
+from ..keys.record import Baked, Clock, Polish, Record, Spoken
 from ..mapping.retarget import Address, Channels
-from .curves.record import Baked, Clock, Polish, Record, Spoken
+from .carry_polish import carry
 from .face.acting import Acting
-from .hearing import Hearing, check_sources
+from .lip_seal import sealed
+from .load_takes import Hearing, check_sources
 from .performing import Performance, Speech, perform, place, thinned
-from .planning import Group, Plan
-from .polishing import carry
+from .plan import Group, Plan
 from .report import Report, kept_polish, listed
-from .sealing import sealed
 from .shot import Line
 
 LAST_FRAME = 1_048_574  # Blender's own limit

@@ -12,10 +12,10 @@ from ..core.settings import Motion
 from ..core.steps import Pause, Steps
 from ..core.thinning import thin
 from ..core.timeline import Frames, Interpolation, Take, join
+from ..keys import keyframes as k
+from ..keys.record import LINE
 from ..mapping.retarget import Address, Channel, Channels
 from ..playback import play
-from .curves import keys as k
-from .curves.record import LINE
 from .shot import Line
 
 TOLERANCE = 0.02

@@ -20,11 +20,11 @@ from ..core.settings import Motion, Settings
 from ..core.timeline import Cue, Signal, Take
 from ..core.visemes import SHAPES, TONGUE_UP
 from ..core.warps import Warp, moments_at, played_at
+from ..keys.record import Polish, Record
 from ..mapping.face.rig import FaceRig
 from ..mapping.retarget import Address, Rig
 from ..playback import STYLES
-from .curves.record import Polish, Record
-from .sealing import Expression
+from .lip_seal import Expression
 
 USUAL_COLUMNS = (*SHAPES, TONGUE_UP)
 NATURAL_COLUMNS = (*USUAL_COLUMNS, *MOVEMENTS)

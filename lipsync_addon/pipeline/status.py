@@ -4,7 +4,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from ..core.messages import LipSyncError
-from .planning import Group, Plan
+from .plan import Group, Plan
 from .shot import Line
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import bpy
 
-from ..blender import migration, stored
+from ..blender import stored
+from ..upgrade import migration
 from . import dialogue, files, mapping, operators, panels, polish, sculpt, state, translations
 from .cues import dragging, overlay, voices, words
 from .cues import operators as cue_operators

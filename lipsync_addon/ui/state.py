@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, TypeVar
 from bpy.app import handlers, timers
 from bpy.types import Context
 
-from ..blender import migration
 from ..blender.bake import plans_of
 from ..core.messages import LipSyncError, Message
 from ..pipeline.status import Standing, Status, standings
+from ..upgrade import migration
 from .context import orders
 from .feedback import redraw
 

@@ -16,7 +16,7 @@ from lipsync_addon.blender.rig import search
 from lipsync_addon.cli import main
 from lipsync_addon.core.visemes import SHAPES
 from lipsync_addon.mapping.library import shipped_presets
-from lipsync_addon.pipeline import planning
+from lipsync_addon.pipeline import plan
 
 ops = bpy.ops.lipsync
 
@@ -202,7 +202,7 @@ def test_a_new_setting_or_preset_in_a_release_puts_nothing_out_of_date(strip, mo
         visemes = {name: tuple(replace(target, weight=0.5) for target in mix) for name, mix in each.visemes.items()}
         return replace(each, visemes=visemes)
 
-    monkeypatch.setattr(planning, "Motion", Later)
+    monkeypatch.setattr(plan, "Motion", Later)
     monkeypatch.setattr(search, "shipped_presets", lambda: tuple(map(weaker, shipped_presets())))
     assert api.bake_dialogue(Settings(Later())).lines == 0
     assert api.bake_dialogue(Settings(Later(mumbling=1))).lines == 1

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ...pipeline.curves.record import CurveName
+from ...keys.record import CurveName
 from ..rig.character import parts_and_armatures
 from ..rig.control import owners_of as owners_of
 

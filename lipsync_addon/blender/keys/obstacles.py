@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import bpy
 
 from ...core.messages import LipSyncError
-from ...pipeline.curves.record import CurveName
+from ...keys.record import CurveName
 from .actions import Layer, animation
 
 # Any other modifier either ignores the keys or repeats them over the whole timeline.

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ...core.messages import LipSyncError, Message
-from ...pipeline.curves.record import Record
+from ...keys.record import Record
 from ..rig import parts
 from ..rig.materials import slot_materials
 from . import records

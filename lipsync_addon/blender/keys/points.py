@@ -8,10 +8,10 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats
-from ...pipeline.curves import keys as k
-from ...pipeline.curves.cutting import Evaluate
-from ...pipeline.curves.laying import Solve
-from ...pipeline.curves.record import CurveName
+from ...keys import keyframes as k
+from ...keys.cutting import Evaluate
+from ...keys.laying import Solve
+from ...keys.record import CurveName
 from .actions import Layer
 
 _ATTRIBUTES = (

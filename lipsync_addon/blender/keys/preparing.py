@@ -9,12 +9,12 @@ import bpy
 import numpy as np
 
 from ...core.steps import Pause, Steps
+from ...keys import keyframes as k
+from ...keys.laying import lay
+from ...keys.marks import unmarked
+from ...keys.record import LINE, Baked, Curve, CurveName, Polish, Record, Spoken
 from ...mapping.retarget import Address, Channel
 from ...pipeline.bake import Change
-from ...pipeline.curves import keys as k
-from ...pipeline.curves.laying import lay
-from ...pipeline.curves.marks import unmarked
-from ...pipeline.curves.record import LINE, Baked, Curve, CurveName, Polish, Record, Spoken
 from . import obstacles, points
 from .actions import Layer, current_layer, layers, nla_layers, owners_of
 from .ownership import Ownership

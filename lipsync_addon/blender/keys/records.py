@@ -8,10 +8,10 @@ from typing import Any
 import bpy
 
 from ...core.arrays import Floats
-from ...pipeline.curves import keys as k
-from ...pipeline.curves.marks import marks_of
-from ...pipeline.curves.record import Baked, CurveName, Record
-from .. import versions
+from ...keys import keyframes as k
+from ...keys.marks import marks_of
+from ...keys.record import Baked, CurveName, Record
+from ...upgrade import versions
 from ..values import has_value
 from . import points
 from .actions import Layer, layers

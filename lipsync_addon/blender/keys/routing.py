@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...core.messages import LipSyncError
+from ...keys.record import CurveName, Record
 from ...mapping.retarget import Channel
-from ...pipeline.curves.record import CurveName, Record
 from .actions import Layer, animation, current_layer, nla_layers
 
 _TRANSFORMS = ("location", "scale", "rotation_euler", "rotation_quaternion")

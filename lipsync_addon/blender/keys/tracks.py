@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ...pipeline.curves.record import CurveName
+from ...keys.record import CurveName
 from .actions import Layer, animation, nla_layers
 from .routing import Route
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from ...core.messages import Message
 from ...core.steps import Pause, Steps
-from ...pipeline.curves import keys as k
-from ...pipeline.curves.marks import marked
-from ...pipeline.curves.record import LINE, Record
+from ...keys import keyframes as k
+from ...keys.marks import marked
+from ...keys.record import LINE, Record
 from ..rig.textures import hold_sequences
 from ..values import set_value
 from . import points, records

@@ -13,16 +13,16 @@ from ...core.messages import Message
 from ...core.mouth.movements import PRESS
 from ...core.steps import Steps
 from ...core.timeline import Frames, Take, Turn
+from ...keys import keyframes as k
 from ...mapping.face.rig import FaceRig
 from ...mapping.retarget import Address, Channels
 from ...playback.face import Said, Stage, captured_columns, captured_parts, play_face
 from ...playback.face.easing import eased
-from ..curves import keys as k
 from ..performing import Performance, Speech, owners_of, thinned
-from ..planning import Group, Plan
+from ..plan import Group, Plan
 from ..report import Report
 from ..shot import Line
-from .watches import AROUND, Other, attention
+from .stretches import AROUND, Other, attention
 
 TOLERANCE = 0.008  # a quarter of a degree, for the eyes and the head
 GIVING_WAY = 0.16  # seconds in which an emotion leaves lips that cannot be measured, before they close

@@ -21,7 +21,7 @@ from ...core.messages import LipSyncError, Message
 from ...core.steps import Steps, aside
 from ...core.timeline import Cue, Take
 from ...core.visemes import EXAMPLES, SHAPES
-from ...pipeline.hearing import check_sources
+from ...pipeline.load_takes import check_sources
 from .. import state
 from ..background import BackgroundOperator
 from ..context import current_line

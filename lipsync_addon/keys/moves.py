@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Indices
-from . import keys as k
+from ..core.arrays import Floats, Indices
+from . import keyframes as k
 from .record import Baked, Clock
 
 NUDGE = 0.5  # seconds; keys that were moved further were not meant for the sound that they left

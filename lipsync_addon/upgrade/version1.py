@@ -19,13 +19,9 @@ from ..core.settings import Motion, Settings
 from ..core.steps import finish
 from ..core.timeline import Cue, Curves, Take, join
 from ..core.visemes import VISEMES, VOLUME
-from ..mapping.retarget import Address, Channel
-from ..playback import play
-from ..playback.natural.version1 import play_version1
-from .bake import baked_line
-from .curves import keys as k
-from .curves.cutting import cut
-from .curves.record import (
+from ..keys import keyframes as k
+from ..keys.cutting import cut
+from ..keys.record import (
     HOLD,
     LINE,
     OWN,
@@ -40,10 +36,14 @@ from .curves.record import (
     CurveName,
     Record,
 )
-from .hearing import Hearing
-from .performing import Performance, keys_of, place, shared_among
-from .planning import Plan
-from .shot import Line, Shot, digest_of
+from ..mapping.retarget import Address, Channel
+from ..pipeline.bake import baked_line
+from ..pipeline.load_takes import Hearing
+from ..pipeline.performing import Performance, keys_of, place, shared_among
+from ..pipeline.plan import Plan
+from ..pipeline.shot import Line, Shot, digest_of
+from ..playback import play
+from .natural1 import play_version1
 
 _CUE_ROW = np.dtype([("start", "<f8"), ("end", "<f8"), ("viseme", "u1"), ("confidence", "<f4")])
 _MOTION = "algorithm morph_time rise_time close_time silence advance finish_morphs strength smoothness loudness step"

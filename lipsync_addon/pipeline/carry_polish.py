@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
+from ..keys import keyframes as k
+from ..keys.record import END_REACH, END_SOUND, END_TIME, END_WHOLE, LINE, SOUND, Baked, Polish, Spoken
 from ..mapping.retarget import Address
-from .curves import keys as k
-from .curves.record import END_REACH, END_SOUND, END_TIME, END_WHOLE, LINE, SOUND, Baked, Polish, Spoken
-from .heirs import says_the_same
-from .planning import Plan
+from .match_strips import says_the_same
+from .plan import Plan
 from .shot import Line
 
 VISIBLE_CHANGE = 0.03  # of a channel's travel

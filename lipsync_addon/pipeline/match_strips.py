@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..core.messages import LipSyncError
-from .curves.moves import NUDGE
-from .curves.record import Baked
+from ..keys.moves import NUDGE
+from ..keys.record import Baked
 from .shot import PLACED, Line, Shot
 
 SAME_PLACE = 1e-3  # seconds

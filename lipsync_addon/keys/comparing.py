@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Indices, Mask
-from . import keys as k
+from ..core.arrays import Floats, Indices, Mask
+from . import keyframes as k
 from .marks import marks_of
 from .moves import Move
 from .record import HOLD, LINE, ROLE, SPAN, Curve

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ...core.arrays import Floats, Indices, Mask
-from ...mapping.retarget import Address
-from . import keys as k
+from ..core.arrays import Floats, Indices, Mask
+from ..mapping.retarget import Address
+from . import keyframes as k
 from .comparing import SAME_VALUE, Comparison
 from .marks import unmarked
 from .record import LINE, POSE, REPLACES_NEXT, ROLE, SLIP, SPAN, SPEECH, Baked, Curve, Polish

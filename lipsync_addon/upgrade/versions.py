@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from ..core.arrays import Floats
 from ..core.messages import LipSyncError
-from ..pipeline import version1
-from ..pipeline.curves.record import Baked, CurveName, Record, unpack_lines
+from ..keys.record import Baked, CurveName, Record, unpack_lines
 from ..pipeline.shot import digest_of
+from . import version1
 
 VERSION = 2
 

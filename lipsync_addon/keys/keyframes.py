@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...core.arrays import Floats, Indices, Mask
-from ...core.thinning import Keys
-from ...core.timeline import Interpolation
+from ..core.arrays import Floats, Indices, Mask
+from ..core.thinning import Keys
+from ..core.timeline import Interpolation
 
 # Records store these rows, so their order is stored data.
 FRAME, VALUE, LEFT_FRAME, LEFT_VALUE, RIGHT_FRAME, RIGHT_VALUE, INTERPOLATION = range(7)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Mask
-from . import keys as k
+from ..core.arrays import Floats, Mask
+from . import keyframes as k
 from .cutting import cut
 from .record import (
     END_REACH,

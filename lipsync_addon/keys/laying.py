@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core.arrays import Floats, Mask
-from . import keys as k
+from ..core.arrays import Floats, Mask
+from . import keyframes as k
 from .cutting import Evaluate, cut, fixed
 from .marks import new_mark
 from .mixing import Own, mixed
-from .placing import on_frames, polished, resting_spans, uncovered
+from .place_polish import on_frames, polished, resting_spans, uncovered
 from .record import (
     HOLD,
     OWN,

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ...core.arrays import Floats
-from . import keys as k
+from ..core.arrays import Floats
+from . import keyframes as k
 
 Evaluate = Callable[[Floats], Floats]
 

@@ -10,8 +10,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ...core.arrays import Floats, Indices
-from . import keys as k
+from ..core.arrays import Floats, Indices
+from . import keyframes as k
 
 _HIGH_BITS = np.array([0x3FD8, 0x3F50, 0x4084], np.uint32)  # of 1.69, 0.81 and 4.13; stored data
 _BITS = 24  # for the curve, and as many for the row

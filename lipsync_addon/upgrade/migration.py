@@ -11,22 +11,21 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
+from ..blender.casting import cast
+from ..blender.keys import points, records
+from ..blender.keys.actions import Layer, owners_in
+from ..blender.listening import hearing_of
+from ..blender.reading import Order, Reading, Sources, speakers
+from ..blender.rig import character_of
+from ..blender.settings import file_line, saved_settings
 from ..core.messages import LipSyncError
 from ..core.settings import Settings
-from ..pipeline import version1
-from ..pipeline.curves.comparing import rows_of
-from ..pipeline.curves.marks import marked, new_mark
-from ..pipeline.curves.record import Record
+from ..keys.comparing import rows_of
+from ..keys.marks import marked, new_mark
+from ..keys.record import Record
 from ..pipeline.shot import Shot
 from ..playback import STUDY_SETUPS
-from . import versions
-from .casting import cast
-from .keys import points, records
-from .keys.actions import Layer, owners_in
-from .listening import hearing_of
-from .reading import Order, Reading, Sources, speakers
-from .rig import character_of
-from .settings import file_line, saved_settings
+from . import version1, versions
 
 
 @persistent

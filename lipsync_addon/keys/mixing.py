@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats
-from ...core.thinning import thin
-from ...core.timeline import Interpolation
-from ...mapping.rotations import turned_further
-from . import keys as k
+from ..core.arrays import Floats
+from ..core.thinning import thin
+from ..core.timeline import Interpolation
+from ..mapping.rotations import turned_further
+from . import keyframes as k
 from .cutting import Evaluate
 from .record import LINE, SPAN, Curve, CurveName, Record
 

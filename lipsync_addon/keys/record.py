@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats
-from ...core.packing import pack, unpack
-from ...core.warps import Warp, played_at
-from ...mapping.retarget import Address, Channel
-from . import keys as k
+from ..core.arrays import Floats
+from ..core.packing import pack, unpack
+from ..core.warps import Warp, played_at
+from ..mapping.retarget import Address, Channel
+from . import keyframes as k
 
 CurveName = tuple[str, int]  # data path and index
 

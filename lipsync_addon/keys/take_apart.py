@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Indices
-from ...mapping.retarget import Address
-from . import keys as k
+from ..core.arrays import Floats, Indices
+from ..mapping.retarget import Address
+from . import keyframes as k
 from .comparing import compare, rows_of
+from .find_polish import find_polish
 from .moves import STILL, Move, find_move
-from .own import own_keys, undermined_lines
-from .polish import find_polish
+from .own_keys import own_keys, undermined_lines
 from .record import LINE, POSE, REPLACES_NEXT, ROLE, SPAN, Curve, Polish, Record
 
 

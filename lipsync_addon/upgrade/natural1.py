@@ -7,18 +7,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...core.arrays import Floats
-from ...core.mouth.nearest_mix import visible
-from ...core.settings import Motion
-from ...core.timeline import Cue, Frames, Signal, Take
-from ...core.visemes import CONSONANTS, SHAPES, TONGUE_UP
-from ..table import TONGUE_TIP_SHAPES
-from .beats import LEAD, Beats, find_beats, pulled, retimed, with_vowels
-from .coarticulation import BLEND, coarticulate, firmed
-from .pauses import poses, relaxation
-from .sounds import Sounds
-from .stress import levelling, over_vowels, smoothed
-from .tongue import flicks
+from ..core.arrays import Floats
+from ..core.mouth.nearest_mix import visible
+from ..core.settings import Motion
+from ..core.timeline import Cue, Frames, Signal, Take
+from ..core.visemes import CONSONANTS, SHAPES, TONGUE_UP
+from ..playback.natural.beats import LEAD, Beats, find_beats, pulled, retimed, with_vowels
+from ..playback.natural.coarticulation import BLEND, coarticulate, firmed
+from ..playback.natural.pauses import poses, relaxation
+from ..playback.natural.sounds import Sounds
+from ..playback.natural.stress import levelling, over_vowels, smoothed
+from ..playback.natural.tongue import flicks
+from ..playback.table import TONGUE_TIP_SHAPES
 
 _CONTACT = np.array([{"PP": 1.0, "FF": 0.95}.get(name, 0) for name in SHAPES])
 _TOUCHING = _CONTACT > 0

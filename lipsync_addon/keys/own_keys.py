@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from ...core.arrays import Floats
-from . import keys as k
+from ..core.arrays import Floats
+from . import keyframes as k
 from .comparing import SAME_VALUE, Comparison
 from .marks import unmarked
 from .moves import NUDGE, Move, is_with_sound

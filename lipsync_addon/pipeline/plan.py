@@ -10,12 +10,12 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.messages import LipSyncError
 from ..core.settings import Motion
+from ..keys.moves import NUDGE
+from ..keys.record import Baked
+from ..keys.take_apart import recover
 from ..mapping.retarget import Control
-from .curves.moves import NUDGE
-from .curves.record import Baked
-from .curves.recovery import recover
-from .face.watches import face_stamp, watches
-from .heirs import SAME_PLACE, find_heirs, placed_heirs, says_the_same
+from .face.stretches import face_stamp, watches
+from .match_strips import SAME_PLACE, find_heirs, placed_heirs, says_the_same
 from .shot import NATURAL_COLUMNS, USUAL_COLUMNS, Line, Shot, Staging, digest_of
 
 # Seconds of pause, beyond the settings' own, within which one line's motion can still reach the next's.

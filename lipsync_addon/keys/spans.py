@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...core.arrays import Floats, Indices
-from . import keys as k
+from ..core.arrays import Floats, Indices
+from . import keyframes as k
 from .cutting import cut
 from .record import LINE, SPAN, SPEECH, Baked, Curve
 
