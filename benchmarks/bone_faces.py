@@ -23,7 +23,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent))
 from rigs import BOTH_FAMILIES, displacements, draw, load, millimetres
 
 from lipsync_addon.blender.rig import parts
-from lipsync_addon.blender.rig.bone_face import bone_targets
+from lipsync_addon.blender.rig.detect.bone_face import bone_targets
 from lipsync_addon.core.visemes import SHAPES
 
 # Where the heads of some metarig bones are on this head, in mm: joints of MPFB's own Rigify rig (CC0), and the tongue.

@@ -9,9 +9,11 @@ from collections.abc import Callable
 import bpy
 
 from lipsync_addon import api
-from lipsync_addon.blender import sample, stored
+from lipsync_addon.blender import sample
 from lipsync_addon.blender.bake import plans_of
-from lipsync_addon.blender.reading import Order, speakers
+from lipsync_addon.blender.scene.reading import Order
+from lipsync_addon.blender.scene.strips import speakers
+from lipsync_addon.blender.storage import registration
 from lipsync_addon.pipeline.status import standings
 
 COUNTS = (75, 150, 300)
@@ -52,7 +54,7 @@ def measure(count: int) -> list[str]:
 
 
 def main() -> None:
-    stored.register()
+    registration.register()
     print("| Strips | First bake | Nothing to do | The panel's check | One line moved | All lines again |")
     print("|---|---|---|---|---|---|")
     for count in COUNTS:

@@ -14,8 +14,9 @@ import bpy
 import numpy as np
 
 from lipsync_addon import api
-from lipsync_addon.blender import sample, stored
+from lipsync_addon.blender import sample
 from lipsync_addon.blender.rig import find_rig
+from lipsync_addon.blender.storage import registration
 from lipsync_addon.core.mouth.movements import TYPICAL_LIPS
 from lipsync_addon.core.timeline import Signal
 from lipsync_addon.pipeline.shot import NATURAL_COLUMNS
@@ -99,7 +100,7 @@ def measure_effort() -> None:
 
 
 if __name__ == "__main__":
-    stored.register()
+    registration.register()
     with tempfile.TemporaryDirectory() as name:
         speaker = set_up(Path(name))
         measure_amounts(speaker)

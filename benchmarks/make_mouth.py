@@ -19,8 +19,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from lipsync_addon import api
 from lipsync_addon.blender.rig import character_of
-from lipsync_addon.blender.rig.inventory import shape_keys
-from lipsync_addon.blender.rig.search import find_mapping
+from lipsync_addon.blender.rig.detect.inventory import shape_keys
+from lipsync_addon.blender.rig.detect.search import find_mapping
 from lipsync_addon.blender.sculpt import Head
 from lipsync_addon.core.visemes import SHAPES
 from lipsync_addon.sculpting.mouth import Marks

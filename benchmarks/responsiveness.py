@@ -21,7 +21,7 @@ import window as w
 
 from lipsync_addon.blender import sample
 from lipsync_addon.blender.compat import show_in_sequencer
-from lipsync_addon.blender.takes import Takes
+from lipsync_addon.blender.storage.takes import Takes
 from lipsync_addon.core.timeline import Signal, Word
 from lipsync_addon.core.visemes import SHAPES
 from lipsync_addon.ui.background import BackgroundOperator

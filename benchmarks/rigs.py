@@ -20,8 +20,8 @@ from mathutils import Vector
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from lipsync_addon.blender.rig import character_of, end_preview, find_rig, parts
-from lipsync_addon.blender.rig.inventory import shape_keys
-from lipsync_addon.blender.rig.preview import start_preview
+from lipsync_addon.blender.rig.detect.inventory import shape_keys
+from lipsync_addon.blender.rig.edit.preview import start_preview
 from lipsync_addon.core.timeline import Frames
 from lipsync_addon.core.visemes import SHAPES
 from lipsync_addon.mapping.detect import Holder, detect

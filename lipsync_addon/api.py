@@ -71,7 +71,7 @@ def analyse(
 
     `channel` is "left" or "right" for one side. With the number of `voices`, the take has their turns.
     """
-    from .blender.sound import analyse_file, decoded, side_of
+    from .blender.audio.decoding import analyse_file, decoded, side_of
 
     with suppress(ImportError):
         import_module("bpy")  # the wheel has `aud` only once it is loaded
@@ -129,9 +129,9 @@ def bake(
     With the number of `voices` in a sound, the character says only `voice`. A strip keeps that, and the last five.
     """
     from .blender import bake as baking
-    from .blender.directing import Given, directed
-    from .blender.lookup import find_character
-    from .blender.reading import Order
+    from .blender.scene.lookup import find_character
+    from .blender.scene.reading import Order
+    from .blender.script_directions import Given, directed
 
     _register()
     scene, character = find_character(character)
@@ -162,9 +162,9 @@ def edit(
     Where a strip is baked, the mouth follows each edit. For a file, give the arguments that it was baked with.
     Without `settings`, those in the .blend count.
     """
+    from .blender.audio.decoding import side_of
     from .blender.editor import Editor
-    from .blender.lookup import current_scene, find_character
-    from .blender.sound import side_of
+    from .blender.scene.lookup import current_scene, find_character
 
     _register()
     scene, speaker = find_character(character) if character else (current_scene(), None)
@@ -185,9 +185,10 @@ def bake_dialogue(settings: Settings | Callable[[Settings], Settings] | None = N
     With `redo`, the strips that are up to date are baked again too.
     """
     from .blender import bake as baking
-    from .blender.lookup import current_scene
-    from .blender.reading import Order, speakers
-    from .blender.settings import saved_settings
+    from .blender.scene.lookup import current_scene
+    from .blender.scene.reading import Order
+    from .blender.scene.strips import speakers
+    from .blender.storage.settings import saved_settings
 
     def settings_for(character: "bpy.types.Object") -> Settings:
         saved = saved_settings(current_scene(), character)
@@ -201,7 +202,7 @@ def bake_dialogue(settings: Settings | Callable[[Settings], Settings] | None = N
 def clear(character: "bpy.types.Object | str") -> int:
     """Takes out a character's lines, but for locked ones, and gives its own animation back. Returns how many."""
     from .blender import bake as baking
-    from .blender.lookup import find_character
+    from .blender.scene.lookup import find_character
 
     _register()
     return baking.clear([find_character(character)])[0]
@@ -218,7 +219,7 @@ def make_mouth(
     The lips are found, unless the two `corners` and the `chin` are given, as points in the world.
     """
     from .blender import sculpt
-    from .blender.lookup import find_character
+    from .blender.scene.lookup import find_character
     from .sculpting.mouth import marks_from
 
     marks = None if corners is None and chin is None else marks_from(corners, chin)
@@ -235,8 +236,8 @@ def _lines(
     file_fps: float | None,
     name: str | None,
 ) -> list[Line]:
-    from .blender.lines import fps_of
-    from .blender.strips import lines_named
+    from .blender.scene.sources import fps_of
+    from .blender.scene.strips import lines_named
 
     if strip is not None and source is None and start is None:
         lines = lines_named(scene, strip)
@@ -255,6 +256,6 @@ def _lines(
 
 
 def _register() -> None:
-    from .blender import stored
+    from .blender.storage import registration
 
-    stored.register()
+    registration.register()

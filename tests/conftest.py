@@ -45,10 +45,10 @@ def scene():
     import bpy
 
     import lipsync_addon
-    from lipsync_addon.blender import stored
+    from lipsync_addon.blender.storage import registration
 
     bpy.ops.wm.read_homefile(use_empty=True)
-    stored.unregister()
+    registration.unregister()
     lipsync_addon.register()
     yield bpy.context.scene
     lipsync_addon.unregister()

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from lipsync_addon.blender.rig import find_rig
-from lipsync_addon.blender.rig.store import store_mapping
+from lipsync_addon.blender.rig.edit.store import store_mapping
 from lipsync_addon.core.timeline import Frames
 from lipsync_addon.core.visemes import SHAPES, TONGUE_UP, VISEMES
 from lipsync_addon.mapping.preset import Preset

@@ -7,8 +7,8 @@ import numpy as np
 from rig_scenes import OCULUS, add, evaluated, mesh
 
 from lipsync_addon.blender.compat import strip_frames
-from lipsync_addon.blender.strips import own_lines
-from lipsync_addon.blender.takes import Takes
+from lipsync_addon.blender.scene.strips import own_lines
+from lipsync_addon.blender.storage.takes import Takes
 from lipsync_addon.core.timeline import Cue, Take
 from lipsync_addon.core.visemes import SHAPES
 

@@ -10,9 +10,9 @@ import bpy
 
 from ..blender.bake import Report
 from ..blender.keys.actions import animation, current_layer, owners
-from ..blender.lines import fps_of, key_rate_of
-from ..blender.lookup import find_character
 from ..blender.rig.character import parts_and_armatures
+from ..blender.scene.lookup import find_character
+from ..blender.scene.sources import fps_of, key_rate_of
 from ..core.messages import LipSyncError
 
 _IS_TAKE = "lipsync_take"

@@ -12,7 +12,7 @@ from typing import Any
 import bpy
 
 from ..blender.rig.character import parts_and_armatures
-from ..blender.rig.inventory import shape_keys
+from ..blender.rig.detect.inventory import shape_keys
 from ..core.files import written_whole
 from ..core.messages import LipSyncError
 from . import fbx_channels, gltf_channels

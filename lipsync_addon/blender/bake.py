@@ -16,15 +16,15 @@ from ..pipeline.plan import Plan
 from ..pipeline.report import Report, kept_polish, listed
 from ..pipeline.shot import NATURAL_COLUMNS, USUAL_COLUMNS, Line
 from ..upgrade import migration
-from . import probing
+from .audio.analysis import hearing_of
+from .keys.mouth_check import check_mouth_moves
 from .keys.preparing import Preparation
 from .keys.writer import Writer, save_records
-from .listening import hearing_of
-from .proof import check_mouth_moves
-from .reading import Order, Reading, Sources
 from .rig import end_preview
-from .rig.store import store_mapping, stored_text
-from .strips import strip_lines
+from .rig.edit.store import store_mapping, stored_text
+from .scene import measure_strips
+from .scene.reading import Order, Reading, Sources
+from .scene.strips import strip_lines
 
 __all__ = [
     "MOST_FOLLOWED_CUES",
@@ -54,8 +54,8 @@ def bake(orders: Sequence[Order], afresh: bool = False, redo: bool = False) -> S
     With `afresh` the picked lines lose their polish. With `redo` no line counts as up to date.
     """
     for order in orders:
-        yield from probing.probe(order.lines or ())
-        yield from probing.probe(
+        yield from measure_strips.probe(order.lines or ())
+        yield from measure_strips.probe(
             line for line in strip_lines(order.scene) if line.id or (line.speakers and not order.lines)
         )
     sources, readings = _read(orders)
@@ -109,7 +109,7 @@ def _carry_out(plans: dict[Plan, Reading], hearing: Hearing, again: Callable[[in
 
     sources = readings[0].sources if readings else Sources()
     sources.takes.store(hearing.fresh)
-    probing.keep(line for plan in plans for group in plan.redone for line in group)
+    measure_strips.keep(line for plan in plans for group in plan.redone for line in group)
     sources.keep_ids({line.line.id for change in changes for line in change.spoken})
     written: set[bpy.types.ID] = set()
     for number, (reading, preparation) in enumerate(zip(readings, preparations, strict=True)):

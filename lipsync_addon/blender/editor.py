@@ -20,15 +20,15 @@ from ..core.visemes import SHAPES
 from ..core.voices import check_count, find_voice, given, voices_of
 from ..pipeline.load_takes import check_sources
 from ..pipeline.shot import Line
+from .audio.analysis import hearing_of, retyped, turns_in
 from .bake import MOST_FOLLOWED_CUES, NOT_FOLLOWED, follow
-from .casting import CHARACTER_TYPES, scene_of, voice_entry
-from .lines import fps_of
-from .listening import hearing_of, retyped, turns_in
-from .lookup import find_character
-from .reading import Order, baked_lines
 from .rig import character_of
-from .settings import saved_settings
-from .takes import Takes
+from .scene.lookup import find_character
+from .scene.reading import Order, baked_lines
+from .scene.sources import fps_of
+from .scene.speakers import CHARACTER_TYPES, scene_of, voice_entry
+from .storage.settings import saved_settings
+from .storage.takes import Takes
 
 Items = Word | Cue | Turn | Sequence[Word] | Sequence[Cue] | Sequence[Turn]
 

@@ -67,7 +67,7 @@ def run(options: argparse.Namespace) -> int:
     settings = Settings(motion_of(options), options.preset, face=face_of(options))
     sounds = blender().path.extensions_audio
     from ..batch import actions, export
-    from ..blender.lookup import find_character
+    from ..blender.scene.lookup import find_character
 
     if options.blend:
         open_blend(options.blend)

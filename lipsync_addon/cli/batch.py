@@ -164,8 +164,8 @@ def _bake(parser: Parser, request: Request) -> dict[str, object]:
 
 def _unlisted_inputs(options: argparse.Namespace) -> Iterator[Path]:
     """The files that shaped the bake although its row does not name them."""
-    from ..blender.lines import absolute
-    from ..blender.rig.store import preset_folder
+    from ..blender.rig.edit.store import preset_folder
+    from ..blender.scene.sources import absolute
 
     data = blender().data
     for linked in (*data.libraries, *(() if options.source else data.sounds)):

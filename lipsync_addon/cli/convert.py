@@ -93,7 +93,7 @@ def _convert(source: Path, output: Path, motion: Motion, options: argparse.Names
 def _scene_fps() -> float:
     if "bpy" not in sys.modules:
         return 24
-    from ..blender.lines import fps_of
-    from ..blender.lookup import current_scene
+    from ..blender.scene.lookup import current_scene
+    from ..blender.scene.sources import fps_of
 
     return fps_of(current_scene())

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..blender import stored
+from ..blender.storage import registration
 from ..upgrade import migration
 from . import dialogue, files, mapping, operators, panels, polish, sculpt, state, translations
 from .cues import dragging, overlay, voices, words
@@ -30,7 +30,7 @@ _commands: list[Any] = []
 
 
 def register() -> None:
-    stored.register()
+    registration.register()
     translations.register()
     for kind in CLASSES:
         bpy.utils.register_class(kind)
@@ -58,7 +58,7 @@ def unregister() -> None:
     for kind in reversed(CLASSES):
         bpy.utils.unregister_class(kind)
     translations.unregister()
-    stored.unregister()
+    registration.unregister()
 
 
 def _run_command(arguments: list[str]) -> int:

@@ -7,7 +7,7 @@ import bpy
 from bpy.app.translations import pgettext_iface
 from bpy.types import Context, Event
 
-from ..blender.worker import Worker
+from ..blender.process.worker import Worker
 from ..core.messages import LipSyncError, Message
 from ..core.steps import Pause, Steps, finish
 from .feedback import redraw, refuse, tell

@@ -5,13 +5,13 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object
 
-from ..blender import settings as saved
-from ..blender.casting import CHARACTER_TYPES, scene_of
-from ..blender.lines import fps_of
-from ..blender.reading import Order, baked_lines, speakers
 from ..blender.rig import character_of
-from ..blender.settings import MotionSettings, SceneSettings
-from ..blender.strips import lines_named, strip_lines
+from ..blender.scene.reading import Order, baked_lines
+from ..blender.scene.sources import fps_of
+from ..blender.scene.speakers import CHARACTER_TYPES, scene_of
+from ..blender.scene.strips import lines_named, speakers, strip_lines
+from ..blender.storage import settings as saved
+from ..blender.storage.settings import MotionSettings, SceneSettings
 from ..core.messages import LipSyncError
 from ..pipeline.shot import Line
 

@@ -8,9 +8,9 @@ from bpy.app.translations import pgettext_iface
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context
 
-from ..blender.casting import add_channel
 from ..blender.compat import strip_frames
-from ..blender.strips import strip_lines
+from ..blender.scene.speakers import add_channel
+from ..blender.scene.strips import strip_lines
 from ..core.messages import LipSyncError, Message
 from ..pipeline.status import Status
 from . import state

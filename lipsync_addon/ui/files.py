@@ -9,10 +9,10 @@ from bpy.types import Context, Event
 
 from .. import api, formats
 from ..blender import sample
+from ..blender.audio.analysis import hearing_of
 from ..blender.compat import show_in_sequencer
-from ..blender.lines import absolute, fps_of
-from ..blender.listening import hearing_of
-from ..blender.takes import Takes
+from ..blender.scene.sources import absolute, fps_of
+from ..blender.storage.takes import Takes
 from ..core.files import read_text
 from ..core.messages import LipSyncError, Message
 from ..core.steps import finish

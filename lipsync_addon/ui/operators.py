@@ -8,8 +8,9 @@ from bpy.props import EnumProperty
 from bpy.types import Context, Event, Object, Scene
 
 from ..blender.bake import bake, clear, plans_of
-from ..blender.casting import NAMED_STYLES
-from ..blender.reading import Order, baked_lines, speakers
+from ..blender.scene.reading import Order, baked_lines
+from ..blender.scene.speakers import NAMED_STYLES
+from ..blender.scene.strips import speakers
 from ..core.messages import LipSyncError, Message
 from ..core.settings import Settings
 from ..core.steps import Steps

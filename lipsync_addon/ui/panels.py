@@ -8,9 +8,9 @@ import bpy
 from bpy.app.translations import pgettext_iface
 from bpy.types import Context
 
-from ..blender.face_settings import OWN_CONTEXT
-from ..blender.settings import face_settings
-from ..blender.strips import strip_lines
+from ..blender.scene.strips import strip_lines
+from ..blender.storage.face_settings import OWN_CONTEXT
+from ..blender.storage.settings import face_settings
 from ..core.face import PARTS
 from ..core.messages import LipSyncError
 from ..pipeline.status import Status

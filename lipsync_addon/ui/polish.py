@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event
 
 from ..blender.bake import bake, forget_kept_polish, lock, plans_of
-from ..blender.reading import Order
+from ..blender.scene.reading import Order
 from ..core.messages import LipSyncError, Message
 from ..core.steps import Steps
 from ..pipeline.report import kept_polish

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..blender.face_settings import OWN_CONTEXT
+from ..blender.storage.face_settings import OWN_CONTEXT
 
 LOCALES = Path(__file__).with_name("locales")
 # Blender looks up an operator's label under the second.

@@ -11,13 +11,14 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..blender.casting import cast
+from ..blender.audio.analysis import hearing_of
 from ..blender.keys import points, records
 from ..blender.keys.actions import Layer, owners_in
-from ..blender.listening import hearing_of
-from ..blender.reading import Order, Reading, Sources, speakers
 from ..blender.rig import character_of
-from ..blender.settings import file_line, saved_settings
+from ..blender.scene.reading import Order, Reading, Sources
+from ..blender.scene.speakers import cast
+from ..blender.scene.strips import speakers
+from ..blender.storage.settings import file_line, saved_settings
 from ..core.messages import LipSyncError
 from ..core.settings import Settings
 from ..keys.comparing import rows_of

@@ -9,8 +9,9 @@ from rig_scenes import mesh, new_file, over, play
 from shots import TAKE
 
 from lipsync_addon import api
-from lipsync_addon.blender.rig import editing, find_rig
-from lipsync_addon.blender.rig.search import find_mapping
+from lipsync_addon.blender.rig import find_rig
+from lipsync_addon.blender.rig.detect.search import find_mapping
+from lipsync_addon.blender.rig.edit import editing
 from lipsync_addon.core.messages import LipSyncError
 from lipsync_addon.core.visemes import SHAPES, TONGUE_UP
 

@@ -14,9 +14,9 @@ from lipsync_addon import api
 from lipsync_addon.api import Cue, Motion, Settings
 from lipsync_addon.blender.bake import plans_of
 from lipsync_addon.blender.compat import strip_frames
-from lipsync_addon.blender.reading import Order
-from lipsync_addon.blender.strips import strip_lines
-from lipsync_addon.blender.takes import Takes
+from lipsync_addon.blender.scene.reading import Order
+from lipsync_addon.blender.scene.strips import strip_lines
+from lipsync_addon.blender.storage.takes import Takes
 from lipsync_addon.core.edits.cues import changed, deleted
 from lipsync_addon.mapping import preset
 from lipsync_addon.mapping.preset import BonePose, Target

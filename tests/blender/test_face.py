@@ -15,7 +15,8 @@ from spoken import line_of, monologue
 from lipsync_addon import api, cli
 from lipsync_addon.api import Face, LipSyncError, Settings, Take
 from lipsync_addon.blender import sample
-from lipsync_addon.blender.rig import editing, end_preview
+from lipsync_addon.blender.rig import end_preview
+from lipsync_addon.blender.rig.edit import editing
 from lipsync_addon.mapping.preset import Target
 
 ALIVE = Settings(face=Face())

@@ -10,7 +10,8 @@ from rig_scenes import add, evaluated, map_to, mesh, over
 from shots import reopen, shown
 
 from lipsync_addon import api
-from lipsync_addon.blender.rig import editing, end_preview
+from lipsync_addon.blender.rig import end_preview
+from lipsync_addon.blender.rig.edit import editing
 from lipsync_addon.core.edits import cues as cue_editing
 from lipsync_addon.core.timeline import Cue, Phone, Take
 from lipsync_addon.mapping.preset import Target

@@ -7,8 +7,8 @@ import pytest
 from shots import person, reopen
 
 from lipsync_addon import api
-from lipsync_addon.blender.strips import own_lines
-from lipsync_addon.blender.takes import Takes
+from lipsync_addon.blender.scene.strips import own_lines
+from lipsync_addon.blender.storage.takes import Takes
 from lipsync_addon.cli import main
 
 SAMPLE = Path(__file__).parents[2] / "sample_assets/japanese.wav"

@@ -12,7 +12,8 @@ from shots import all_keys, animate, curve_of, reopen, shown
 from lipsync_addon import api
 from lipsync_addon.api import Cue, Motion, Settings, Take
 from lipsync_addon.blender import sample
-from lipsync_addon.blender.rig import editing, end_preview, find_rig
+from lipsync_addon.blender.rig import end_preview, find_rig
+from lipsync_addon.blender.rig.edit import editing
 from lipsync_addon.core.mouth.movements import JAW_OPEN, PRESS, TYPICAL_LIPS, lips_of
 from lipsync_addon.mapping.preset import JAW, Target
 

@@ -26,7 +26,7 @@ from shots import (
 
 from lipsync_addon import api
 from lipsync_addon.api import Cue, LipSyncError, Motion, Settings, Take
-from lipsync_addon.blender.rig import editing
+from lipsync_addon.blender.rig.edit import editing
 from lipsync_addon.mapping import preset
 from lipsync_addon.mapping.preset import Target
 

@@ -28,8 +28,8 @@ from shots import (
 
 from lipsync_addon import api
 from lipsync_addon.api import Cue, Motion, Settings
-from lipsync_addon.blender.strips import strip_lines
-from lipsync_addon.blender.takes import Takes
+from lipsync_addon.blender.scene.strips import strip_lines
+from lipsync_addon.blender.storage.takes import Takes
 from lipsync_addon.core.edits.cues import changed
 from lipsync_addon.mapping import preset
 from lipsync_addon.mapping.preset import BonePose, Target

@@ -10,7 +10,7 @@ from shots import reopen
 
 from lipsync_addon import api
 from lipsync_addon.api import LipSyncError, Settings
-from lipsync_addon.blender.rig import editing
+from lipsync_addon.blender.rig.edit import editing
 
 pytestmark = pytest.mark.usefixtures("scene")
 SPOKEN = [0, 1, 7, 1, 6, 0]

@@ -6,9 +6,10 @@ import pytest
 from mathutils import Euler, Quaternion
 from rig_scenes import add, armature, corner, evaluated, key, map_to, mesh, new_file, over, play, skin
 
-from lipsync_addon.blender.rig import editing, find_rig
-from lipsync_addon.blender.rig.search import edited_mapping
-from lipsync_addon.blender.rig.store import store_mapping
+from lipsync_addon.blender.rig import find_rig
+from lipsync_addon.blender.rig.detect.search import edited_mapping
+from lipsync_addon.blender.rig.edit import editing
+from lipsync_addon.blender.rig.edit.store import store_mapping
 from lipsync_addon.core.messages import LipSyncError
 from lipsync_addon.mapping import preset
 from lipsync_addon.mapping.preset import BonePose, Target

@@ -9,7 +9,7 @@ from pathlib import Path
 import bpy  # noqa: F401  (the wheel has aud only after bpy)
 import pytest
 
-from lipsync_addon.blender.sound import BLOCK_SIZES, TAIL, analyse_file
+from lipsync_addon.blender.audio.decoding import BLOCK_SIZES, TAIL, analyse_file
 from lipsync_addon.core.messages import LipSyncError
 
 SAMPLE = Path(__file__).parents[2] / "sample_assets" / "english.wav"

@@ -27,8 +27,8 @@ from lipsync_addon import api
 from lipsync_addon.api import Cue, LipSyncError
 from lipsync_addon.blender import sample
 from lipsync_addon.blender.compat import show_in_sequencer, strip_frames
-from lipsync_addon.blender.lines import fps_of
-from lipsync_addon.blender.strips import found_tracks, found_warps, strip_lines
+from lipsync_addon.blender.scene.sources import fps_of
+from lipsync_addon.blender.scene.strips import found_tracks, found_warps, strip_lines
 
 FRAMES = range(-5, 170)
 

@@ -11,8 +11,8 @@ from shots import LINE, TAKE, add_strip, all_keys, animate, block, is_said, pers
 
 from lipsync_addon import api
 from lipsync_addon.api import Cue, Motion, Settings, Take
-from lipsync_addon.blender import listening
-from lipsync_addon.blender.rig import search
+from lipsync_addon.blender.audio import analysis
+from lipsync_addon.blender.rig.detect import search
 from lipsync_addon.cli import main
 from lipsync_addon.core.visemes import SHAPES
 from lipsync_addon.mapping.library import shipped_presets
@@ -186,7 +186,7 @@ def test_analysing_again_puts_a_line_out_of_date_and_keeps_its_edits(scene, stri
     ops.set_viseme(viseme="E")
     api.bake_dialogue()
     newer = Take((LINE[0], Cue(0.56, 0.9, "oh"), Cue(1.4, 1.7, "ih")))
-    monkeypatch.setattr(listening, "analyse_file", lambda *_arguments, **_options: newer)
+    monkeypatch.setattr(analysis, "analyse_file", lambda *_arguments, **_options: newer)
     assert api.bake_dialogue().lines == 0
     ops.analyse()
     assert api.bake_dialogue().lines == 1
@@ -273,7 +273,7 @@ def test_two_characters_on_one_board_of_sliders_keep_their_lines_apart(scene, tm
 
 def test_a_sound_that_two_characters_say_is_analysed_once(scene, tmp_path, monkeypatch):
     heard = []
-    monkeypatch.setattr(listening, "analyse_file", lambda path, *_others, **_options: heard.append(path) or TAKE)
+    monkeypatch.setattr(analysis, "analyse_file", lambda path, *_others, **_options: heard.append(path) or TAKE)
     first = add_strip(tmp_path, "a", cues=None)
     second = scene.sequence_editor.strips.new_sound("b", first.sound.filepath, 2, 101)
     first.lipsync_speaker, second.lipsync_speaker = person(), person("Bob")

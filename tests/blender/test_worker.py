@@ -8,7 +8,7 @@ import pytest
 from lipsync_addon import formats
 from lipsync_addon.api import LipSyncError
 from lipsync_addon.blender import sample
-from lipsync_addon.blender.worker import Worker, run_apart
+from lipsync_addon.blender.process.worker import Worker, run_apart
 
 pytestmark = pytest.mark.program
 

@@ -7,7 +7,7 @@ import bpy
 
 MODULE = "bl_ext.user_default.lipsync"
 api, sample, worker = (
-    importlib.import_module(f"{MODULE}.{name}") for name in ("api", "blender.sample", "blender.worker")
+    importlib.import_module(f"{MODULE}.{name}") for name in ("api", "blender.sample", "blender.process.worker")
 )
 
 bpy.ops.wm.read_homefile(use_empty=True)

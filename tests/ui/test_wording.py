@@ -11,7 +11,8 @@ from shots import person
 
 import lipsync_addon
 from lipsync_addon import ui
-from lipsync_addon.blender import casting, settings
+from lipsync_addon.blender.scene import speakers
+from lipsync_addon.blender.storage import settings
 from lipsync_addon.core.visemes import EXAMPLES
 from lipsync_addon.mapping.library import shipped_presets
 from lipsync_addon.pipeline.status import Status
@@ -39,7 +40,7 @@ def written_texts():
 
 def controls():
     """Each operator and property."""
-    for kind in (*ui.CLASSES, *settings.CLASSES, casting.ChannelSpeaker, casting.VoiceSpeaker):
+    for kind in (*ui.CLASSES, *settings.CLASSES, speakers.ChannelSpeaker, speakers.VoiceSpeaker):
         if issubclass(kind, bpy.types.Operator):
             struct = getattr(bpy.ops.lipsync, kind.bl_idname.partition(".")[2]).get_rna_type()
             yield struct

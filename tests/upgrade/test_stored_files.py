@@ -9,8 +9,8 @@ from shots import TAKE, all_keys, is_said, move_keys, reopen, said, series, show
 
 import lipsync_addon
 from lipsync_addon import api
-from lipsync_addon.blender.strips import strip_lines
-from lipsync_addon.blender.takes import Takes
+from lipsync_addon.blender.scene.strips import strip_lines
+from lipsync_addon.blender.storage.takes import Takes
 from lipsync_addon.pipeline.status import Status
 from lipsync_addon.ui import state
 

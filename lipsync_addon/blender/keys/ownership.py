@@ -9,7 +9,7 @@ import bpy
 from ...core.messages import LipSyncError, Message
 from ...keys.record import Record
 from ..rig import parts
-from ..rig.materials import slot_materials
+from ..rig.drawings.materials import slot_materials
 from . import records
 from .actions import Layer, animation, owners_of
 

@@ -13,7 +13,7 @@ from ...core.steps import Pause, Steps
 from ...keys import keyframes as k
 from ...keys.marks import marked
 from ...keys.record import LINE, Record
-from ..rig.textures import hold_sequences
+from ..rig.drawings.textures import hold_sequences
 from ..values import set_value
 from . import points, records
 from .actions import Layer, animation, current_layer, nla_layers, owners_of

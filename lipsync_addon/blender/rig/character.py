@@ -11,8 +11,8 @@ from bpy.types import Object
 from ...mapping.detect import has_mouth
 from ...mapping.library import shipped_presets
 from ...mapping.names import plain
-from .inventory import shape_key_holders, shape_keys
-from .store import stored_text
+from .detect.inventory import shape_key_holders, shape_keys
+from .edit.store import stored_text
 
 _FACE_PART = re.compile(r"teeth|tooth|tongue|gum|jaw|beard|mustache|moustache|brow|lash|eye|歯|舌", re.IGNORECASE)
 

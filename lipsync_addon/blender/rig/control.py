@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import ID, Object, PoseBone, ShapeKey
 
-from .materials import node_trees
+from .drawings.materials import node_trees
 
 GROUP = "Lip Sync"
 # Stands for a bone's rotation in whatever mode: its three numbers are a rotation vector.

@@ -19,8 +19,8 @@ from .control import (
     rotation_attribute,
     shape_key_control,
 )
-from .expression import calculate
-from .inventory import shape_keys
+from .detect.inventory import shape_keys
+from .driver_expressions import calculate
 
 _PATH = re.compile(
     r'(?P<place>.*?)(?:\["(?P<custom>(?:[^"\\]|\\.)*)"\]'

@@ -12,12 +12,12 @@ from ...mapping import preset
 from ...mapping.mouth_sets import in_set, set_names
 from ...mapping.preset import ROWS, STEPPED_KINDS, Preset, Target, gathered
 from ...mapping.steps import resting_viseme
-from . import set_switch
 from .character import character_of, parts_and_armatures
 from .control import Control, has_keys
-from .inventory import drawing_layers
+from .detect.inventory import drawing_layers
+from .drawings import set_switch
+from .drawings.pickers import picks_a_drawing
 from .moves import Moves
-from .pickers import picks_a_drawing
 
 _LEAST_WEIGHT = 0.3  # a weaker share of a pose does not bring on its drawing
 

@@ -11,13 +11,13 @@ from ...mapping import preset
 from ...mapping.preset import Target
 from ..values import get_value, has_value
 from . import drivers
+from .bones.jaw import open_jaw
+from .bones.pose_actions import Values, action_values, actions_named
+from .bones.poses import bone_poses, pose_offsets
 from .control import Control, attribute_control, has_keys, property_control, shape_key_control
-from .drawings import drawn_frames, time_offsets
-from .inventory import drawing_layers, property_place, shape_keys
-from .jaw import open_jaw
-from .pose_actions import Values, action_values, actions_named
-from .poses import bone_poses, pose_offsets
-from .textures import Textures
+from .detect.inventory import drawing_layers, property_place, shape_keys
+from .drawings.grease_pencil import drawn_frames, time_offsets
+from .drawings.textures import Textures
 
 Moved = Iterator[tuple[Control, float]]
 

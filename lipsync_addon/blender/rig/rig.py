@@ -19,12 +19,12 @@ from ...mapping.preset import ROWS, SHAPE_KEY, STEPPED_KINDS, Preset
 from ...mapping.retarget import MOUTH_ROWS, Address, Channel, Rig
 from .character import character_of, parts_and_armatures
 from .control import rotation_attribute
-from .found_drawings import likely_texture
-from .inventory import bone_holders, shape_key_holders
+from .detect.drawings import likely_texture
+from .detect.inventory import bone_holders, shape_key_holders
+from .detect.measuring import find_face
+from .detect.search import Found, find_mapping
 from .keyed import as_keyed
-from .measuring import find_face
 from .obstacles import reach
-from .search import Found, find_mapping
 from .wiring import Wire, wire_up
 
 _NAMES_SHOWN = 20

@@ -7,7 +7,7 @@ from bpy.types import Object
 
 from ...mapping.preset import Preset, Target, gathered
 from .control import Control, shape_key_control
-from .inventory import shape_keys
+from .detect.inventory import shape_keys
 
 
 class Names(NamedTuple):

@@ -10,7 +10,7 @@ from ...core.visemes import SHAPES, TONGUE_UP
 from ...sculpting.mouth import Marks
 from ...sculpting.shapes import POSES
 from ..rig import character_of
-from ..rig.store import stored_text
+from ..rig.edit.store import stored_text
 from .head import Head, obstacle
 
 _STILL = 1e-3  # of the mouth's half width: an object that moves less gets no key

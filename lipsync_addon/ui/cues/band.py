@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ...blender.compat import sequencer_scene
-from ...blender.lines import fps_of
+from ...blender.scene.sources import fps_of
 from ...core.arrays import Floats
 from ...core.edits.cues import nearest, overlapping
 from ...core.messages import LipSyncError

@@ -10,10 +10,10 @@ from bpy.app.translations import pgettext_iface
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 from bpy.types import Context, Event
 
-from ...blender import probing
-from ...blender.lines import fps_of
-from ...blender.listening import hearing_of
-from ...blender.takes import Takes
+from ...blender.audio.analysis import hearing_of
+from ...blender.scene import measure_strips
+from ...blender.scene.sources import fps_of
+from ...blender.storage.takes import Takes
 from ...core.edits import cues as cue_edits
 from ...core.edits.directions import Directions
 from ...core.edits.words import Span
@@ -189,7 +189,7 @@ class LIPSYNC_OT_analyse(BackgroundOperator):
         return allowed(cls, lambda: current_line(context))
 
     def steps(self, context: Context) -> Steps[list[Message]]:
-        yield from probing.probe([current_line(context)])
+        yield from measure_strips.probe([current_line(context)])
         line, takes = current_line(context), Takes()
         hearing = hearing_of(takes)
         yield from check_sources([line])
@@ -199,7 +199,7 @@ class LIPSYNC_OT_analyse(BackgroundOperator):
         if not (cues := (yield from aside(partial(Take.unpacked, hearing.fresh[line]), is_slow=False)).cues):
             raise LipSyncError("No speech found in {file}", file=line.label)
         takes.store(hearing.fresh, again=True)
-        probing.keep([line])
+        measure_strips.keep([line])
         notes = [Message("Found {count} cues in {file}", count=len(cues), file=line.label), *hearing.notes]
         directions = Takes().directions(line)
         if self.replace_edits:

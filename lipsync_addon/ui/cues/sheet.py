@@ -9,8 +9,8 @@ import numpy as np
 from bpy.types import Context
 
 from ...blender.editor import Editor
-from ...blender.lines import fps_of
-from ...blender.takes import Takes
+from ...blender.scene.sources import fps_of
+from ...blender.storage.takes import Takes
 from ...core.arrays import Floats
 from ...core.edits.cues import nearest, overlapping
 from ...core.edits.directions import Directions

@@ -7,7 +7,7 @@ import bpy
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context
 
-from ...blender.casting import voice_entry
+from ...blender.scene.speakers import voice_entry
 from ...core.edits.words import Span
 from ...core.messages import LipSyncError, Message
 from ...core.steps import Steps

@@ -9,9 +9,9 @@ from bpy.app.translations import pgettext_iface
 from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Object
 
-from ...blender import drawn_mouths
 from ...blender.rig import character_of
-from ...blender.rig.set_switch import MOUTH_SET
+from ...blender.rig.drawings import set_up
+from ...blender.rig.drawings.set_switch import MOUTH_SET
 from ...core.messages import LipSyncError, Message
 from ...mapping.library import shipped_presets
 from ...mapping.mouth_sets import SKIP, set_names, visemes_of
@@ -29,7 +29,7 @@ _offered: list[tuple[str, str, str]] = []
 
 def _sources() -> dict[str, Target]:
     character = current_character(bpy.context)
-    found = drawn_mouths.sources(character) if character else {}
+    found = set_up.sources(character) if character else {}
     return {f"{kind}: {label}": target for (kind, label), target in found.items()}
 
 
@@ -46,7 +46,7 @@ def _source_items(_operator: Any, _context: Context | None) -> list[tuple[str, s
 def _suggest_grid(operator: Any, _context: Context | None) -> None:
     if (character := current_character(bpy.context)) and (source := _sources().get(operator.source)):
         try:
-            operator.columns, operator.rows = drawn_mouths.grid_of(character, source)
+            operator.columns, operator.rows = set_up.grid_of(character, source)
         except LipSyncError:
             return  # a damaged mapping, which OK reports
 
@@ -122,11 +122,11 @@ class LIPSYNC_OT_map_drawings(CharacterOperator):
                 name=character.name,
             )
         if source.kind in SHEET_KINDS:
-            likely = zip(("columns", "rows"), drawn_mouths.grid_of(character, source), strict=True)
+            likely = zip(("columns", "rows"), set_up.grid_of(character, source), strict=True)
             columns, rows = (getattr(self, name) if self.properties.is_property_set(name) else n for name, n in likely)
             source = replace(source, grid=(columns, rows))
         names, sets = _words(self.order), _words(self.sets)
-        tell(self, drawn_mouths.map_drawings(character, source, names, sets))
+        tell(self, set_up.map_drawings(character, source, names, sets))
         used = {name for _, name in visemes_of(names, shipped_presets())}
         if unused := [name for name in names if name not in (*used, SKIP)]:
             return Message("Mapped the drawings, but no sound shows {names}", names=", ".join(unused))
@@ -140,7 +140,7 @@ class LIPSYNC_OT_set_up_mouth_sets(CharacterOperator):
     bl_label = "Set Up Mouth Sets"
 
     def change(self, _context: Context, character: Object) -> Message:
-        tell(self, drawn_mouths.set_up_sets(character))
+        tell(self, set_up.set_up_sets(character))
         return Message("Bake once more, then key Mouth Set as you like")
 
 

@@ -8,8 +8,9 @@ from bpy.app.translations import pgettext_tip
 from bpy.props import EnumProperty, IntProperty
 from bpy.types import Context, Event, Object
 
-from ...blender.drawn_mouths import follow_mapping
-from ...blender.rig import editing, end_preview
+from ...blender.rig import end_preview
+from ...blender.rig.drawings.set_up import follow_mapping
+from ...blender.rig.edit import editing
 from ...core.messages import LipSyncError, Message
 from ...mapping import preset
 from ..context import current_character, needed_character

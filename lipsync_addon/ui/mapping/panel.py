@@ -8,7 +8,7 @@ from bpy.app.translations import pgettext_iface
 from bpy.types import Context, Object, UILayout
 
 from ...blender.rig import parts, preset_names
-from ...blender.rig.editing import describe
+from ...blender.rig.edit.editing import describe
 from ...core.messages import Message
 from ...core.mouth.movements import JAW_OPEN, MOVEMENTS
 from ...core.phones import PHONE_EXAMPLES, PHONE_ROWS

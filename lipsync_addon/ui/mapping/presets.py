@@ -7,8 +7,9 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Object
 
-from ...blender.rig import editing, preset_names
-from ...blender.rig.store import store_mapping
+from ...blender.rig import preset_names
+from ...blender.rig.edit import editing
+from ...blender.rig.edit.store import store_mapping
 from ...core.messages import LipSyncError, Message
 from ..context import current_character
 from .operators import CharacterOperator

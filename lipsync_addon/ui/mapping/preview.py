@@ -6,8 +6,9 @@ from bpy.app import handlers
 from bpy.props import EnumProperty
 from bpy.types import Context, Event, Object
 
-from ...blender.rig import editing, end_preview
-from ...blender.rig.preview import is_previewing
+from ...blender.rig import end_preview
+from ...blender.rig.edit import editing
+from ...blender.rig.edit.preview import is_previewing
 from .operators import CharacterOperator
 from .properties import VISEME_ITEMS
 

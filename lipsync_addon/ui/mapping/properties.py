@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, FloatVectorProperty, IntVectorProperty, StringProperty
 
-from ...blender.drawn_mouths import follow_mapping
-from ...blender.rig.editing import change_targets
+from ...blender.rig.drawings.set_up import follow_mapping
+from ...blender.rig.edit.editing import change_targets
 from ...core import face
 from ...core.mouth.movements import MOVEMENT_EXAMPLES
 from ...core.phones import PHONE_EXAMPLES

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import bpy
 from bpy.types import Object
 
-from ...blender.drawn_mouths import has_switch
 from ...blender.rig import find_rig
-from ...blender.rig.editing import editable_mapping
-from ...blender.rig.face import editable_face
-from ...blender.rig.store import stored_text
+from ...blender.rig.detect.face import editable_face
+from ...blender.rig.drawings.set_up import has_switch
+from ...blender.rig.edit.editing import editable_mapping
+from ...blender.rig.edit.store import stored_text
 from ...core.face import FACE_ROWS
 from ...core.messages import LipSyncError, Message
 from ...mapping.mouth_sets import set_names

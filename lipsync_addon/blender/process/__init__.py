@@ -1,0 +1,1 @@
+"""Starts further Blenders, since an add-on may start no thread."""

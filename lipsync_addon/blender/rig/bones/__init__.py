@@ -1,0 +1,1 @@
+"""Mouths and faces that are moved by bones."""

@@ -1,0 +1,1 @@
+"""Finds a character's mapping and measures its controls. It changes nothing."""

@@ -1,0 +1,82 @@
+"""Measures what a character's shape keys do to its lips. It only reads them."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ....core.arrays import Floats
+from ....core.mouth.movements import JAW_OPEN, ROUND, SPREAD, Lips
+from ....core.visemes import VOWELS
+from ....mapping.landmarks import Landmarks, find_landmarks
+from ....mapping.retarget import Control
+from ...values import read_all
+
+# The rows that open, spread and round the mouth, best first.
+_OPENING, _SPREADING, _ROUNDING = (JAW_OPEN, "aa"), (SPREAD, "ih", "E"), (ROUND, "ou", "oh")
+
+Rows = Mapping[str, Mapping[str, float]]  # the weight of each shape key in each row
+
+
+class Face(NamedTuple):
+    """The mesh that has the lips."""
+
+    obj: Any
+    rows: Rows
+    landmarks: Landmarks
+
+    def offsets(self, row: str) -> Floats:
+        return _mixed(self.obj, self.rows.get(row, {}))
+
+    def sizes(self) -> dict[str, Lips]:
+        """What each row does, as sculpted: a weight that the artist has given it is meant to show.
+
+        Nothing where the vowels are recipes of the same keys, whose weights are their sizes.
+        """
+        opening = self.rows.get("aa", {})
+        if len(opening) != 1 or any(opening.keys() & self.rows.get(row, {}).keys() for row in VOWELS[1:]):
+            return {}
+        return {
+            row: self.landmarks.lips(self.offsets(row) / max(map(abs, mix.values()))) for row, mix in self.rows.items()
+        }
+
+
+def find_face(controls: Sequence[Control]) -> Face | None:
+    """Of the meshes in which lips are found, the one whose lips are closest: not a beard, say."""
+    meshes: dict[Any, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
+    for control in controls:
+        owner, path, _ = control.address
+        if path.startswith("key_blocks[") and control.part.type == "MESH" and control.part.data.shape_keys == owner:
+            for row, amount in control.amounts.items():
+                if amount:
+                    meshes[control.part][row][owner.path_resolve(path, False).data.name] = amount
+    found = []
+    for obj, rows in meshes.items():
+        opening, spreading, rounding = (
+            _mixed(obj, next((rows[row] for row in names if row in rows), {}))
+            for names in (_OPENING, _SPREADING, _ROUNDING)
+        )
+        points = rest_points(obj)
+        is_sound = np.isfinite([points, opening, spreading, rounding]).all() and opening.any()
+        if is_sound and (landmarks := find_landmarks(points, opening, spreading - rounding)):
+            found.append((abs(landmarks.gaps(points)[0]), Face(obj, dict(rows), landmarks)))
+    return min(found, key=lambda each: each[0])[1] if found else None
+
+
+def rest_points(obj: Any) -> Floats:
+    return _points(obj, obj.data.shape_keys.reference_key)
+
+
+def key_offsets(obj: Any, key: Any) -> Floats:
+    return _points(obj, key) - _points(obj, key.relative_key)
+
+
+def _mixed(obj: Any, weights: Mapping[str, float]) -> Floats:
+    keys = obj.data.shape_keys.key_blocks
+    offsets = (weight * key_offsets(obj, keys[name]) for name, weight in weights.items())
+    return sum(offsets, np.zeros((len(keys[0].data), 3)))
+
+
+def _points(obj: Any, key: Any) -> Floats:
+    return np.asarray(read_all(key.data, "co", 3, np.float32) * np.abs(obj.scale), np.float64)

@@ -1,0 +1,1 @@
+"""Mouths that are drawn: in Grease Pencil, in textures, or in sets."""

@@ -1,0 +1,1 @@
+"""Changes, previews and stores a character's mapping."""

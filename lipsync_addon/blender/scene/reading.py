@@ -1,0 +1,184 @@
+"""Reads a scene once, into the plain values that the pipeline plans from."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+import bpy
+from bpy.types import Object, Scene
+
+from ...core.messages import LipSyncError
+from ...core.settings import Settings
+from ...keys.record import Baked, Record
+from ...mapping.detect import portable
+from ...mapping.face.rig import FaceRig
+from ...mapping.preset import Preset, gathered
+from ...mapping.retarget import Address, Rig
+from ...pipeline.shot import Line, Shot
+from ..keys import records
+from ..keys.actions import owners, owners_in
+from ..rig import find_rig, parts
+from ..rig.character import parts_and_armatures
+from ..rig.detect.face import find_face_rig
+from ..rig.detect.inventory import all_holders
+from ..rig.detect.search import find_mapping
+from ..rig.drivers import free_controller, outside_controllers
+from ..rig.edit.mapping_digest import setup_digest
+from ..storage.character_state import Memory
+from ..storage.takes import Takes
+from ..values import has_value
+from .expressions import Expressions
+from .head_positions import Staging
+from .sources import fps_of, key_rate_of
+from .strips import own_lines, sound_track_of, strip_lines
+
+
+class Order(NamedTuple):
+    """What to bake on one character."""
+
+    scene: Scene
+    character: Object
+    settings: Settings
+    lines: Sequence[Line] | None = None  # None is all its dialogue, of which only what is out of date is redone
+
+
+def baked_lines(character: Object) -> list[Baked]:
+    """Quick enough for a button's poll: it reads no keys."""
+    found = _lines_on(owners(character)) or _lines_on(
+        owners_in(filter(free_controller, outside_controllers(parts_and_armatures(character))))
+    )
+    return list({line.key: line for line in found}.values())
+
+
+def _lines_on(holders: Collection[bpy.types.ID]) -> list[Baked]:
+    return [line for owner in holders for layer in records.recorded_layers(owner) for line in records.lines_in(layer)]
+
+
+class Sources:
+    """The file's strips and takes, read once for all the characters of a bake."""
+
+    def __init__(self) -> None:
+        self.takes = Takes()
+        self._new_ids: dict[tuple[Scene, str], str] = defaultdict(lambda: uuid.uuid4().hex[:16])
+        self.strips = cache(self._strips)
+        self.elsewhere = cache(self._elsewhere)
+
+    def keep_ids(self, used: Collection[str]) -> None:
+        """Gives the strips that were baked for the first time their ids."""
+        for (home, name), new in self._new_ids.items():
+            if new in used:
+                editor: Any = home.sequence_editor
+                editor.strips_all[name].lipsync_id = new
+
+    def _strips(self, scene: Scene) -> list[Line]:
+        return [
+            line if line.id else replace(line, id=self._new_ids[line.home, line.name]) for line in strip_lines(scene)
+        ]
+
+    def _elsewhere(self, scene: Scene) -> dict[str, list[Line]]:
+        found, heard = defaultdict(list), (scene, sound_track_of(scene))
+        for line in (line for other in bpy.data.scenes if other not in heard for line in own_lines(other)):
+            for name in filter(None, (line.id, line.name)):
+                found[name].append(line)
+        return dict(found)
+
+
+class Reading:
+    """An order as a `Shot`, and the way back from that to Blender's data."""
+
+    def __init__(self, order: Order, sources: Sources) -> None:
+        self.order, self.sources = order, sources
+        scene, character, fps = order.scene, order.character, key_rate_of(order.scene)
+        controllers = outside_controllers(parts_and_armatures(character))
+        self.memory = memory = Memory(scene, character, controllers)
+        own = owners(character)
+        self.parts = owners_in(controllers) | own
+        found = [
+            (layer, records.load(layer, owner, fps)) for owner in self.parts for layer in records.recorded_layers(owner)
+        ]
+        lines = [(line, record.owner) for _, record in found for line in record.lines]
+        # An armature or a board of sliders outside the character may hold the lines of others too.
+        inner = owners_in(parts(character))
+        ours = {line.key for line, owner in lines if owner in inner}
+        ours |= {line.key for line, owner in lines if not line.id and (owner in own or free_controller(owner))}
+        foreign = {line.key for line, _ in lines} - ours - memory.known_anywhere
+        self.layers = [layer for layer, _ in found]
+        strips, picked = self._lines()
+        self.shot = Shot(
+            name=character.name,
+            fps=fps,
+            shown_fps=fps_of(scene),
+            last_frame=scene.frame_end,
+            settings=order.settings,
+            parts=set(parts(character)),
+            lines=strips,
+            picked=picked,
+            takes=sources.takes,
+            rig=cache(self._rig),
+            setup=lambda: setup_digest(character, order.settings.preset, self.mapping),
+            has=self._has,
+            staging=self._staging,
+            face_rig=cache(self._face_rig),
+            records=[record for _, record in found],
+            kept=memory.kept,
+            known=memory.known | {line.key for line, _ in lines if memory.knows_version1 and not line.adds},
+            foreign=foreign,
+            elsewhere=sources.elsewhere(scene),
+        )
+
+    @cached_property
+    def followed(self) -> Preset | None:
+        """The mapping that the character needs from now on, if renaming has lost it a target of its last bake."""
+        character = self.order.character
+        if self.order.settings.preset or not (renamed := self.memory.mapping()):
+            return None
+        found = find_mapping(character).mapping
+        still_there = set(find_mapping(character, renamed).mapping.targets())
+        if still_there <= set(found.targets()):
+            return None
+        new = [pair for pair in found.targets() if found.name == renamed.name and pair[0] not in renamed.visemes]
+        whole = gathered(renamed.name, [*(pair for pair in renamed.targets() if pair in still_there), *new])
+        return portable(whole, all_holders(parts_and_armatures(character)))
+
+    @cached_property
+    def mapping(self) -> Preset:
+        return find_mapping(self.order.character, self.followed or self.order.settings.preset).mapping
+
+    def _rig(self, columns: tuple[str, ...]) -> Rig:
+        rig = find_rig(self.order.character, self.followed or self.order.settings.preset, columns)
+        self.parts |= {control.address.owner: control.part for control in rig.controls}
+        return rig
+
+    def _face_rig(self) -> FaceRig:
+        rig = find_face_rig(self.order.character, self.order.settings.preset)
+        self.parts |= {control.address.owner: control.part for control in rig.controls}
+        return rig
+
+    def _staging(self, taken_apart: Sequence[Record]) -> Staging:
+        by_layer = dict(zip(self.layers, taken_apart, strict=True))
+        own = Expressions(self.parts, by_layer, self.memory.unanimated, self.order.settings.nla)
+        return Staging(self.order.character, own)
+
+    def _has(self, address: Address) -> bool:
+        return address.owner in self.parts and has_value(*address)
+
+    def _lines(self) -> tuple[list[Line], list[Line] | None]:
+        picked = self.order.lines
+        if picked and not picked[0].is_strip:
+            return list(picked), list(picked)
+        own_parts = set(parts(self.order.character))
+        strips = [line.as_said_by(own_parts) for line in self.sources.strips(self.order.scene)]
+        if picked is None:
+            return strips, None
+        given = {(line.home, line.name): line for line in picked}
+        own = {
+            line: replace(line, transcript=same.transcript, language=same.language)
+            for line in strips
+            if (same := given.get((line.home, line.name))) and not line.muted
+        }
+        if not own:
+            raise LipSyncError("The strip '{name}' is muted or trimmed away, so it is not heard", name=picked[0].name)
+        return [own.get(line, line) for line in strips], list(own.values())

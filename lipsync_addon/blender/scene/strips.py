@@ -1,0 +1,172 @@
+"""Turns the Sequencer's sound strips into lines on a scene's timeline."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import bpy
+
+from ...core.messages import LipSyncError, Message
+from ...core.warps import Warp
+from ...pipeline.shot import Line, digest_of
+from ..compat import sequencer_scene, strip_frames
+from ..rig import parts
+from .sources import absolute, fps_of, packed_digest
+from .speakers import cast, channel_speakers, scene_of, transcript_in, voice_speakers
+from .strip_settings import directed, shifted_curves, strength_curves
+
+# What `measure_strips` has found in this run: each sound's audio track, and each retiming's warp.
+found_tracks: dict[int, int] = {}
+found_warps: dict[str, Warp] = {}
+
+
+def strip_lines(scene: bpy.types.Scene) -> list[Line]:
+    """Every sound strip that plays along with the scene, in order of time, muted ones included."""
+    lines = list(own_lines(scene))
+    if edit := sound_track_of(scene):
+        lines += _seen_through(shots, edit, scene) if (shots := _shots_of(scene, edit)) else own_lines(edit)
+    return sorted(lines, key=lambda line: line.start)
+
+
+def speakers(scene: bpy.types.Scene) -> list[tuple[bpy.types.Scene, bpy.types.Object]]:
+    """Each character that has some of the scene's lines or had some, and its own scene."""
+    lines = strip_lines(scene)
+    characters = list(dict.fromkeys([*(speaker for line in lines for speaker in line.speakers), *cast(scene)]))
+    inner = {part for character in characters for part in parts(character)[1:]}
+    placed = ((scene_of(character, scene), character) for character in characters if character not in inner)
+    return [(own, character) for own, character in placed if own]
+
+
+def sound_track_of(scene: bpy.types.Scene) -> bpy.types.Scene | None:
+    """The other scene whose strips play along with this one, if the Sequencer shows such a scene."""
+    edit = sequencer_scene()
+    if not edit or edit == scene:
+        return None
+    # A scene with objects beside one with sounds of its own is another shot, not this one's sound track.
+    return edit if _shots_of(scene, edit) or not edit.objects or not any(own_lines(scene)) else None
+
+
+def lines_named(scene: bpy.types.Scene, name: str) -> list[Line]:
+    """What is heard of one sound strip, or of all those in a meta strip."""
+    lines = strip_lines(scene)
+    named = [line for line in lines if name == line.name or name in line.metas]
+    if not named:
+        names = ", ".join(list(dict.fromkeys(line.name for line in lines))[:20])
+        if names:
+            raise LipSyncError("No sound strip '{name}': the scene has {names}", name=name, names=names)
+        raise LipSyncError("No sound strip '{name}': the scene has none", name=name)
+    if all(line.muted for line in named):
+        raise LipSyncError("The strip '{name}' is muted or trimmed away, so it is not heard", name=name)
+    return [line for line in named if not line.muted]
+
+
+def _all_strips(scene: Any) -> list[Any]:
+    return list(scene.sequence_editor.strips_all) if scene.sequence_editor else []
+
+
+def _shots_of(scene: bpy.types.Scene, edit: bpy.types.Scene) -> list[Any]:
+    return [strip for strip in _all_strips(edit) if strip.type == "SCENE" and strip.scene == scene]
+
+
+def own_lines(scene: Any) -> Iterator[Line]:
+    editor, fps, speakers = scene.sequence_editor, fps_of(scene), channel_speakers(scene)
+    curves = strength_curves(scene)
+    for strip in editor.strips if editor else ():
+        for line in _lines_in(strip, editor, scene, fps, curves):
+            yield line if line.speaker else replace(line, speaker=speakers.get(strip.channel))
+
+
+def _lines_in(
+    strip: Any, parent: Any, scene: bpy.types.Scene, fps: float, curves: Any, metas: Sequence[Any] = ()
+) -> Iterator[Line]:
+    if strip.type not in ("SOUND", "META"):
+        return
+    frames = strip_frames(strip)
+    start, end = frames.left / fps, frames.right / fps
+    muted = strip.mute or (strip.channel < len(parent.channels) and parent.channels[strip.channel].mute)
+    if strip.type == "META":
+        chain = (*metas, (strip, _differs_from_contents(strip)))
+        for line in (line for inner in strip.strips for line in _lines_in(inner, strip, scene, fps, curves, chain)):
+            # What was measured has been through its meta strips already.
+            heard = replace(line, muted=line.muted or muted) if line.timing else _cropped(line, start, end, muted)
+            heard = directed(heard, strip, curves)
+            yield replace(heard, speaker=line.speaker or strip.lipsync_speaker, metas=(*line.metas, strip.name))
+    elif sound := strip.sound:
+        # Blender skips a whole number of frames, even where a new frame rate has left the soft trim fractional.
+        skipped = math.trunc(frames.soft_trim_start) + frames.hard_trim_start
+        line = Line(
+            strip.name,
+            absolute(sound.filepath, sound.library),
+            scene,
+            (frames.left - skipped) / fps + strip.sound_offset,
+            start,
+            end,
+            # A linked strip cannot be given an id, but neither can it be renamed here.
+            id=strip.lipsync_id or (f"linked {strip.name}" if scene.library else ""),
+            sound=sound,
+            packed_digest=packed_digest(sound),
+            track=found_tracks.get(sound.session_uid, sound.lipsync_track),
+            speaker=strip.lipsync_speaker,
+            cast=voice_speakers(sound),
+            muted=muted,
+            **transcript_in(sound.lipsync_transcript),
+        )
+        line = directed(line, strip, curves)
+        is_retimed = len(strip.retiming_keys) > 1 or any(differs for _, differs in metas)
+        yield _as_measured(line, [*(meta for meta, _ in metas), strip], fps) if is_retimed else line
+
+
+def _as_measured(line: Line, chain: Sequence[Any], fps: float) -> Line:
+    """The line of a strip that only `retiming` can place. `chain` runs from its outermost meta strip to itself."""
+    strip, base = chain[-1], strip_frames(chain[0]).content_start
+    shapes = [
+        (left - base, right - base, start - base, *rest) for left, right, start, *rest in map(strip_frames, chain)
+    ]
+    timing = digest_of(shapes, [key.timeline_frame - base for key in strip.retiming_keys], strip.sound_offset, fps)
+    stored_timing, stored = json.loads(strip.lipsync_timing or '["", []]')
+    warp = found_warps.get(timing, tuple(map(tuple, stored)) if stored_timing == timing else None)
+    if not warp:
+        return replace(line, timing=timing, is_untimed=warp is None, muted=line.muted or warp is not None)
+    (first, start), (last, end), origin = warp[0], warp[-1], base / fps
+    line = replace(line, timing=timing, start=origin + start, end=origin + end)
+    if len(warp) == 2 and abs((last - first) - (end - start)) < 0.1 / fps:
+        return replace(line, origin=origin + round((start - first) * fps, 1) / fps)
+    return replace(line, origin=origin, warp=warp)
+
+
+def _differs_from_contents(strip: Any) -> bool:
+    """A meta strip's length is the only sign of its retiming. A hard split or a new frame rate leaves the same sign."""
+    inner, own = [strip_frames(inner) for inner in strip.strips], strip_frames(strip)
+    held = max((frames.right for frames in inner), default=0) - min((frames.left for frames in inner), default=0)
+    return abs(own.content_length + own.hard_trim_start + own.hard_trim_end - held) > 1
+
+
+def _cropped(line: Line, start: float, end: float, muted: bool = False) -> Line:
+    start, end = max(line.start, start), min(line.end, end)
+    return replace(line, start=start, end=end, muted=line.muted or muted or start >= end)
+
+
+def _seen_through(shots: list[Any], edit: bpy.types.Scene, scene: bpy.types.Scene) -> Iterator[Line]:
+    """The edit's sounds, moved to the frames of `scene` that its scene strips show while they play."""
+    fps = fps_of(edit)
+    problem = None
+    if not math.isclose(fps, fps_of(scene)):
+        problem = Message("'{edit}' and '{scene}' have different frame rates", edit=edit.name, scene=scene.name)
+    # Cuts between cameras show one stretch of the scene in several strips, and must not cut the speech.
+    windows: dict[float, tuple[int, int]] = {}
+    for shot in (shot for shot in shots if not shot.mute):
+        frames = strip_frames(shot)
+        shift = scene.frame_start + frames.hard_trim_start - frames.content_start
+        left, right = windows.get(shift, (frames.left, frames.right))
+        windows[shift] = min(left, frames.left), max(right, frames.right)
+        if len(getattr(shot, "retiming_keys", ())) > 1:
+            problem = Message("The scene strip '{name}' is retimed: reset its retiming", name=shot.name)
+    for line in own_lines(edit):
+        for shift, (left, right) in windows.items():
+            seen = _cropped(line, left / fps, right / fps)
+            if seen.start < seen.end:
+                origin, start, end = (time + shift / fps for time in (seen.origin, seen.start, seen.end))
+                seen = shifted_curves(seen, shift / fps)
+                yield replace(seen, origin=origin, start=start, end=end, problem=seen.problem or problem)

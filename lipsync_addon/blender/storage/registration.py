@@ -1,0 +1,35 @@
+"""Registers the data that a bake keeps in the .blend, with or without the add-on's interface."""
+
+import atexit
+
+import bpy
+
+from ...upgrade import migration
+from ..scene import speakers
+from . import settings, takes
+
+CLASSES = (*speakers.CLASSES, *takes.CLASSES, *settings.CLASSES)
+PROPERTIES = (*speakers.PROPERTIES, *takes.PROPERTIES, *settings.PROPERTIES)
+
+
+def register() -> None:
+    """Does nothing where another copy has done it, as when a checkout runs in a Blender that has the extension."""
+    if not hasattr(*PROPERTIES[0][:2]):
+        for kind in CLASSES:
+            bpy.utils.register_class(kind)
+        for owner, name, definition in PROPERTIES:
+            setattr(owner, name, definition)
+        bpy.app.handlers.load_post.append(migration.on_load)
+        if not bpy.app.binary_path:
+            atexit.register(unregister)  # the bpy wheel hangs as it exits if anything is still registered
+
+
+def unregister() -> None:
+    atexit.unregister(unregister)
+    if getattr(CLASSES[0], "is_registered", False):
+        if migration.on_load in bpy.app.handlers.load_post:
+            bpy.app.handlers.load_post.remove(migration.on_load)
+        for owner, name, _ in PROPERTIES:
+            delattr(owner, name)
+        for kind in reversed(CLASSES):
+            bpy.utils.unregister_class(kind)

@@ -1,0 +1,93 @@
+"""Long sounds and scenes of many are heard in several Blenders, with the result that one gives."""
+
+import shutil
+import time
+from functools import partial
+from pathlib import Path
+
+import bpy
+import pytest
+from shots import person
+
+from lipsync_addon import api
+from lipsync_addon.blender.process import pool, worker
+from lipsync_addon.blender.scene.strips import own_lines
+from lipsync_addon.blender.storage.takes import Takes
+
+SAMPLES = Path(__file__).parents[2] / "sample_assets"
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """The workers that were started, where two seconds of sound are worth one."""
+    workers, start = [], worker.Worker.__init__
+    monkeypatch.setattr(pool, "SECONDS_A_WORKER", 2)
+    monkeypatch.setattr(pool, "cores", lambda: 2)
+    monkeypatch.setattr(worker.Worker, "__init__", lambda self, *given: (start(self, *given), workers.append(self))[0])
+    return workers
+
+
+@pytest.fixture(scope="module")
+def alone():
+    return {name: api.analyse(SAMPLES / f"{name}.wav").cues for name in ("english", "japanese")}
+
+
+def cast(scene, *paths):
+    character = person()
+    for number, path in enumerate(paths):
+        strip = scene.sequence_editor_create().strips.new_sound(path.stem, str(path), 1, 1 + 300 * number)
+        strip.lipsync_speaker = character
+
+
+@pytest.mark.program
+def test_a_long_sound_is_shared_by_its_windows(alone, started):
+    assert api.analyse(SAMPLES / "english.wav").cues == alone["english"]
+    assert len(started) == 2
+    assert not any(each.folder.exists() for each in started)
+
+
+@pytest.mark.program
+def test_a_scene_is_shared_by_its_sounds(scene, alone, started):
+    cast(scene, *(SAMPLES / f"{name}.wav" for name in alone))
+    assert api.bake_dialogue().lines == 2
+    assert {line.name: Takes().cues(line) for line in own_lines(scene)} == alone
+    assert len(started) == 2
+
+
+@pytest.mark.program
+def test_a_bad_sound_in_a_worker_is_named_and_nothing_is_baked(scene, tmp_path, started):
+    cut = tmp_path / "cut.wav"
+    cut.write_bytes((SAMPLES / "japanese.wav").read_bytes()[:-40_000])
+    cast(scene, SAMPLES / "english.wav", cut)
+    with pytest.raises(api.LipSyncError, match=r"cut\.wav: the sound is cut short"):
+        api.bake_dialogue()
+    assert len(started) == 2
+    assert not bpy.data.actions
+    assert not any(each.folder.exists() for each in started)
+
+
+@pytest.mark.program
+@pytest.mark.parametrize("has_begun", [False, True])
+def test_a_worker_whose_folder_has_gone_stops_without_a_word(capfd, has_begun):
+    endless = worker.Worker(partial(pool._do, time.sleep, [0.05] * 2000, [20] + [1] * 1999))
+    while has_begun and not endless.percent:
+        time.sleep(0.05)
+    shutil.rmtree(endless.folder)
+    try:
+        assert endless._process.wait(30) == 0
+    finally:
+        endless.stop()
+    assert "Traceback" not in capfd.readouterr().err
+
+
+def test_where_no_program_can_be_started_one_blender_does_it_all(alone, started, monkeypatch):
+    def refuse(*_arguments, **_options):
+        raise PermissionError(1, "Operation not permitted")
+
+    monkeypatch.setattr(worker.subprocess, "Popen", refuse)
+    assert api.analyse(SAMPLES / "english.wav").cues == alone["english"]
+
+
+def test_a_batch_worker_keeps_to_its_one_core(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    assert pool.cores() == 1
