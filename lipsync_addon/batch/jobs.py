@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ..core.files import name_key, read_text
 from ..core.messages import LipSyncError, Message
-from ..formats.document import Document, doubt_about, excerpt, listed, plain, to_number
-from ..formats.table import Table, heading
+from ..formats.parsing.document import Document, doubt_about, excerpt, listed, plain, to_number
+from ..formats.parsing.table import Table, heading
 from .paths import from_folder
 
 _FILES = ("blend", "source", "transcript", "output")

@@ -10,8 +10,8 @@ from .. import api, formats
 from ..core.files import read_text
 from ..core.messages import LipSyncError
 from ..core.settings import Settings
-from ..formats.document import Document
-from ..formats.table import typical_row
+from ..formats.parsing.document import Document
+from ..formats.parsing.table import typical_row
 from .blend import blender, open_blend, save_blend
 from .options import (
     Commands,

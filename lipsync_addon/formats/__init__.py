@@ -9,7 +9,8 @@ from ..core.files import read_bytes, read_text, written_whole
 from ..core.messages import LipSyncError
 from ..core.timeline import Take
 from ..core.visemes import SHAPES
-from . import (
+from .parsing.document import Document
+from .readers import (
     adxlip,
     audio2face,
     azure,
@@ -30,7 +31,6 @@ from . import (
     voicevox_project,
     xwaves,
 )
-from .document import Document
 
 EXTENSIONS = (
     ".csv",

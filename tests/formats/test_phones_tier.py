@@ -6,7 +6,7 @@ import pytest
 
 from lipsync_addon import api
 from lipsync_addon.core.phones import BREATH, SHAPE_OF
-from lipsync_addon.formats import phone_names, phones
+from lipsync_addon.formats.parsing import phone_names, phones
 
 
 def labelled(folder, labels):

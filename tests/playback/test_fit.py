@@ -6,8 +6,8 @@ import pytest
 from lipsync_addon.core.timeline import Cue, Take, tidy
 from lipsync_addon.core.visemes import CONSONANTS, VOWELS
 from lipsync_addon.playback.natural.phonetics import fitted
-from mouth_fit.clips import Clip, end_to_end
-from mouth_fit.fitting import USUAL, Trial, fit
+from training.lips.clips import Clip, end_to_end
+from training.lips.fitting import USUAL, Trial, fit
 
 
 def test_the_add_on_has_a_number_for_each_that_is_fitted():

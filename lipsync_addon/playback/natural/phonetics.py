@@ -1,6 +1,6 @@
 """Where each sound wants the jaw and the lips, and how much it insists.
 
-`fitted.json` holds the numbers that lips measured from video could settle; `mouth_fit` writes it. They are
+`fitted.json` holds the numbers that lips measured from video could settle; `training/lips` writes it. They are
 fitted to one speaker of the GRID corpus (Cooke, Barker, Cunningham and Shao, 2006; CC BY 4.0). The tables here are
 what phonetics says of the rest.
 """

@@ -1,0 +1,1 @@
+"""What the readers share: text, tables, alphabets, and building cues and curves."""

@@ -1,0 +1,1 @@
+"""A module for each kind of timing file that is read."""
