@@ -26,7 +26,7 @@ from .layers import (
     tidy,
 )
 from .messages import Message
-from .mouth.movements import Mouth
+from .mouth.movements import MouthMotion
 from .packing import pack, unpack
 from .visemes import SILENT_DB, VOLUME
 from .words import WordsLayer
@@ -150,7 +150,7 @@ class Frames:
     # For each shape, the share of its weight that each of its phones has. These times are frame numbers.
     phones: Mapping[str, Mapping[str, Signal]] = field(default_factory=dict)
     # From `natural`: the mouth that `channels` only come near.
-    mouth: Mouth | None = None
+    mouth: MouthMotion | None = None
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from ..core.files import read_bytes, read_text, written_whole
 from ..core.messages import LipSyncError
 from ..core.timeline import Take
 from ..core.visemes import SHAPES
+from . import refusals
 from .parsing.document import Document
 from .readers import (
     adxlip,
@@ -18,7 +19,6 @@ from .readers import (
     labels,
     livelink,
     moho,
-    others,
     papagayo,
     papagayo_ng,
     polly,
@@ -124,7 +124,7 @@ def is_timing_file(path: Path) -> bool:
     except LipSyncError:
         head = b""
     named_so = path.suffix.lower() in (extension.lower() for extension in EXTENSIONS)
-    known = head.startswith(vmd.SIGNATURE) or others.binary_refusal(path.name, head) is not None
+    known = head.startswith(vmd.SIGNATURE) or refusals.binary_refusal(path.name, head) is not None
     return not _SOUND.match(head) and (named_so or known or _TEXT.fullmatch(head) is not None)
 
 
@@ -133,17 +133,17 @@ def read(path: Path, *, fps: float | None = None, voice: str | None = None) -> T
     head = read_bytes(path, _HEAD_BYTES)
     if head.startswith(vmd.SIGNATURE):
         return vmd.read(Document(path, ""), read_bytes(path))
-    if refusal := others.binary_refusal(path.name, head):
+    if refusal := refusals.binary_refusal(path.name, head):
         raise refusal
     document = Document(path, read_text(path), fps, voice)
     if not document.head.strip(' \t\n,;"'):
         raise LipSyncError("{file} is empty", file=path.name)
-    if refusal := others.text_refusal(document):
+    if refusal := refusals.text_refusal(document):
         raise refusal
     for reader in _JSON_READERS if document.json else _TEXT_READERS:
         if (take := reader(document)) is not None:
             return take
-    raise others.last_refusal(document)
+    raise refusals.last_refusal(document)
 
 
 def voices(path: Path) -> list[str]:

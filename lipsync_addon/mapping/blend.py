@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.mouth.movements import TYPICAL_LIPS, Lips, Mouth
+from ..core.mouth.movements import TYPICAL_LIPS, Lips, MouthMotion
 from ..core.mouth.nearest_mix import nearest_mix
 from ..core.mouth.stand_ins import shared_out, stand_in
 from ..core.phones import PHONE_ROWS, SHAPE_OF_ROW
@@ -35,7 +35,7 @@ def share_out(channels: Mapping[str, Floats], present: Collection[str], lips_pre
     return shares | {SILENCE: np.maximum(rest, 0)}
 
 
-def nearest_shares(mouth: Mouth, present: Collection[str], measured: Mapping[str, Lips]) -> dict[str, Floats]:
+def nearest_shares(mouth: MouthMotion, present: Collection[str], measured: Mapping[str, Lips]) -> dict[str, Floats]:
     """The same for a mouth: the mix of the present shapes that comes nearest to it.
 
     Shapes that are all sculpted large or small are partly the character's style, so only half of that is undone.

@@ -15,9 +15,9 @@ from ..core.timeline import Frames
 from ..core.visemes import SHAPES, SILENCE, VISEMES
 from .blend import mixed, nearest_shares, share_out
 from .capture import with_shapes
-from .finer import split, split_mouth
+from .choose_drawings import choose_drawings
+from .phone_rows import split, split_mouth
 from .rotations import in_mode
-from .steps import choose_drawings
 
 MOUTH_ROWS = (*VISEMES, *PHONE_ROWS)
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.mouth.movements import JAW_OPEN, JAW_SEALED, PART, PRESS
 from ..core.timeline import Frames
-from ..mapping.finer import still
+from ..mapping.phone_rows import still
 from ..mapping.retarget import Address, Channel, Channels, Rig
 
 UNSEEN_GAP = 0.3  # millimetres

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Floats, Indices
-from .mouth import Mouth
+from .mouth import MeshMouth
 from .profiles import profile_of
 
 
@@ -50,7 +50,7 @@ def nose_above(points: Floats, triangles: Indices, lip: Floats, half_width: floa
     return float(heights[tip])
 
 
-def strangeness(points: Floats, skin: Indices, mouth: Mouth, has_chin: bool) -> float:
+def strangeness(points: Floats, skin: Indices, mouth: MeshMouth, has_chin: bool) -> float:
     """How unlike a face the surroundings of a slit are: under 0.5 for most people, and over 1 for most else."""
     middle, size, width = mouth.middle, mouth.jaw_size, mouth.half_width
     rows = 12
@@ -76,7 +76,7 @@ def strangeness(points: Floats, skin: Indices, mouth: Mouth, has_chin: bool) -> 
     return float(sum(flaws))
 
 
-def is_upside_down(points: Floats, skin: Indices, mouth: Mouth) -> bool:
+def is_upside_down(points: Floats, skin: Indices, mouth: MeshMouth) -> bool:
     """Whether what passes for the chin is narrower than what passes for the nose."""
     (x, _, z), size = mouth.middle, mouth.jaw_size
     ridges = []

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
 from .features import chin_below, is_upside_down, nose_above, strangeness
-from .mouth import Mouth, gap_near, smoothed, triangles_near
+from .mouth import MeshMouth, gap_near, smoothed, triangles_near
 from .profiles import Gap, gaps_in, profile_of
 from .surface import Surface, transformed
 from .views import View, views_of
@@ -25,13 +25,13 @@ _STEPS = 70  # sideways steps that would add up to the height from the mouth to 
 
 
 class Finding(NamedTuple):
-    mouth: Mouth | None
+    mouth: MeshMouth | None
     sure: bool
 
 
 class _Candidate(NamedTuple):
     doubt: float
-    mouth: Mouth
+    mouth: MeshMouth
     view: View
 
 
@@ -81,7 +81,7 @@ def _candidates(surface: Surface, skins: dict[int, Indices], view: View) -> Iter
             lip, half_width = lips[len(lips) // 2, 1], (lips[-1, 0, 0] - lips[0, 0, 0]) / 2
             chin = chin_below(points, skin, lip, half_width, crown)
             guess = lip + half_width * np.array([0, 0.3, -1.6])
-            mouth = Mouth(view.axes, piece, lips, gaps, guess if chin is None else chin, None)
+            mouth = MeshMouth(view.axes, piece, lips, gaps, guess if chin is None else chin, None)
             # A cartoon's nose can be a piece of its own.
             noses = (
                 nose_above(points, each, mouth.middle, half_width, mouth.jaw_size) for each in (skin, surface.triangles)

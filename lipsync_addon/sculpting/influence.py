@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Indices
-from .mouth import Mouth
+from .mouth import MeshMouth
 from .surface import distances_along, ease
 
 _CORNER_SHARE = 0.42  # of the jaw's swing
@@ -31,11 +31,11 @@ class Weights(NamedTuple):
     sinking: Floats  # (N,) the fold between sealed lips, which goes in as they part
 
 
-def reach_of(mouth: Mouth) -> float:
+def reach_of(mouth: MeshMouth) -> float:
     return _REACH * mouth.jaw_size + abs(float(mouth.line[0, 1] - mouth.middle[1]))
 
 
-def bearings_on_skin(points: Floats, skin: Indices, mouth: Mouth) -> Bearings:
+def bearings_on_skin(points: Floats, skin: Indices, mouth: MeshMouth) -> Bearings:
     """A point belongs to the lip that it reaches first along the surface, however close the other one is."""
     limit, width = reach_of(mouth), mouth.half_width
     near = np.abs(points - mouth.middle).max(axis=1) < limit + width
@@ -61,14 +61,14 @@ def bearings_on_skin(points: Floats, skin: Indices, mouth: Mouth) -> Bearings:
     return Bearings(np.clip((upper - lower) / decisive, -1, 1), distance)
 
 
-def _below_lips(points: Floats, mouth: Mouth) -> Floats:
+def _below_lips(points: Floats, mouth: MeshMouth) -> Floats:
     """Under the line of the lips, which levels out behind them and beyond their corners."""
     line = mouth.line_at(points[:, 0])
     away = ease(np.linalg.norm((points - line)[:, :2], axis=1), 0.3 * mouth.half_width, 1.5 * mouth.half_width)
     return np.asarray(line[:, 2] + away * (mouth.line[:, 2].mean() - line[:, 2]) - points[:, 2])
 
 
-def _arch(points: Floats, mouth: Mouth) -> Floats:
+def _arch(points: Floats, mouth: MeshMouth) -> Floats:
     """1 in the middle of the lips and 0 from the corners on, as seen from above: a muzzle's corners are far back."""
     middle = mouth.middle
     corner = np.where(points[:, :1] < middle[0], mouth.line[0], mouth.line[-1])
@@ -80,7 +80,7 @@ def _arch(points: Floats, mouth: Mouth) -> Floats:
     return np.asarray((1 - np.clip(out, 0, 1) ** 2.5) ** 0.85)
 
 
-def weights_of(points: Floats, bearings: Bearings, mouth: Mouth) -> Weights:
+def weights_of(points: Floats, bearings: Bearings, mouth: MeshMouth) -> Weights:
     width, size, middle = mouth.half_width, mouth.jaw_size, mouth.middle
     line, below, arch = mouth.line_at(points[:, 0]), _below_lips(points, mouth), _arch(points, mouth)
     nose = min(mouth.nose - middle[2], 1.2 * size) if mouth.nose is not None else 0.8 * size
@@ -117,12 +117,12 @@ def weights_of(points: Floats, bearings: Bearings, mouth: Mouth) -> Weights:
     return Weights(jaw, upper * arch * lips * around, lower * arch * lips * around, around, closing, sinking)
 
 
-def hinge_of(mouth: Mouth) -> Floats:
+def hinge_of(mouth: MeshMouth) -> Floats:
     size = mouth.jaw_size
     return np.array([mouth.middle[0], mouth.line[[0, -1], 1].mean() + 1.75 * size, mouth.middle[2] + 0.45 * size])
 
 
-def _in_jaw(points: Floats, mouth: Mouth) -> Floats:
+def _in_jaw(points: Floats, mouth: MeshMouth) -> Floats:
     """1 on the jaw, fading towards its hinge and down the throat."""
     size, hinge, chin = mouth.jaw_size, hinge_of(mouth), mouth.chin
     back = (points[:, 1] - chin[1]) / max(hinge[1] - chin[1], size)  # 0 at the chin, 1 at the hinge

@@ -33,7 +33,7 @@ def marks_from(corners: Any, chin: Any) -> Marks:
 
 
 @dataclass(frozen=True)
-class Mouth:
+class MeshMouth:
     """Everything but `axes` is in the face's own axes: x across, y backwards and z up."""
 
     axes: Floats  # (3, 3) one to a row

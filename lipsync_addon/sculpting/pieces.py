@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
 from .influence import Bearings, reach_of
-from .mouth import Mouth
+from .mouth import MeshMouth
 from .surface import Surface, ease, nearest
 
 _TONGUE = re.compile(r"tongue|tounge|舌", re.IGNORECASE)
@@ -29,7 +29,7 @@ class Pieces(NamedTuple):
     tongue: Mask
 
 
-def sort_pieces(surface: Surface, points: Floats, mouth: Mouth, on_skin: Bearings, names: Sequence[str]) -> Pieces:
+def sort_pieces(surface: Surface, points: Floats, mouth: MeshMouth, on_skin: Bearings, names: Sequence[str]) -> Pieces:
     """`names` has for each piece the name of its object."""
     soft = surface.pieces == mouth.piece
     side, distance = on_skin.side.copy(), on_skin.distance.copy()
@@ -71,7 +71,7 @@ def sort_pieces(surface: Surface, points: Floats, mouth: Mouth, on_skin: Bearing
     return Pieces(soft, roots, Bearings(side, distance), on_jaw, tongue)
 
 
-def _near_pieces(surface: Surface, points: Floats, mouth: Mouth) -> list[tuple[int, Indices]]:
+def _near_pieces(surface: Surface, points: Floats, mouth: MeshMouth) -> list[tuple[int, Indices]]:
     order = np.argsort(surface.pieces, kind="stable")
     counts = np.bincount(surface.pieces)
     starts = np.cumsum(counts) - counts
@@ -82,14 +82,14 @@ def _near_pieces(surface: Surface, points: Floats, mouth: Mouth) -> list[tuple[i
     return [(piece, order[starts[piece] : starts[piece] + counts[piece]]) for piece in np.flatnonzero(near).tolist()]
 
 
-def _front(skin: Floats, mouth: Mouth) -> Floats:
+def _front(skin: Floats, mouth: MeshMouth) -> Floats:
     """The skin's outside around the lips: the foremost point in each cell of a grid."""
     cells = np.round((skin - mouth.middle) / (0.2 * mouth.half_width)).astype(np.intp)
     order = np.argsort(skin[:, 1])
     return np.asarray(skin[order[np.unique(cells[order, 0] * 10_000 + cells[order, 2], return_index=True)[1]]])
 
 
-def _is_inside(points: Floats, mouth: Mouth, front: Floats, named: bool) -> bool:
+def _is_inside(points: Floats, mouth: MeshMouth, front: Floats, named: bool) -> bool:
     size, offset = mouth.jaw_size, points - mouth.middle
     slack = 1.6 if named else 1
     wide, high = slack * max(1.9 * mouth.half_width, size), slack * 1.1 * size
@@ -103,7 +103,7 @@ def _is_inside(points: Floats, mouth: Mouth, front: Floats, named: bool) -> bool
     return named or bool((some[:, 1] > ahead + 0.08 * mouth.half_width).mean() > 0.6)
 
 
-def _lies_on(points: Floats, skin: Floats, mouth: Mouth) -> bool:
+def _lies_on(points: Floats, skin: Floats, mouth: MeshMouth) -> bool:
     """Whether this grows from the lower face, as a beard does, and a collar or a lock of hair does not."""
     size, some = mouth.jaw_size, points[:: len(points) // 200 + 1]
     under, away = nearest(some, skin)
@@ -116,7 +116,7 @@ def _lies_on(points: Floats, skin: Floats, mouth: Mouth) -> bool:
     )
 
 
-def _is_like_a_tongue(points: Floats, central: Mask, mouth: Mouth) -> bool:
+def _is_like_a_tongue(points: Floats, central: Mask, mouth: MeshMouth) -> bool:
     """A long, low body in the middle of the mouth. A row of teeth is hollow there, and a palate is higher."""
     offset = points - mouth.middle
     wide, long, high = np.ptp(offset, axis=0)
@@ -130,7 +130,7 @@ def _is_like_a_tongue(points: Floats, central: Mask, mouth: Mouth) -> bool:
     )
 
 
-def _rows_on_jaw(pieces: list[Floats], mouth: Mouth) -> list[Floats | float]:
+def _rows_on_jaw(pieces: list[Floats], mouth: MeshMouth) -> list[Floats | float]:
     """Teeth go with the jaw if they are under the bite. A piece on both sides of it, such as a bag, is stretched."""
     if not pieces:
         return []

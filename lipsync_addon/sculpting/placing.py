@@ -5,7 +5,7 @@ import numpy as np
 from ..core.arrays import Floats, Indices, Mask
 from ..core.messages import LipSyncError
 from .features import nose_above
-from .mouth import Marks, Mouth, gap_near, smoothed, triangles_near
+from .mouth import Marks, MeshMouth, gap_near, smoothed, triangles_near
 from .profiles import profile_of
 from .surface import Surface, nearest, transformed, unit
 
@@ -13,7 +13,7 @@ _SLICES = 17
 _DETOUR = 1.35  # where the artist says that there is a mouth, a dent will do
 
 
-def placed_mouth(surface: Surface, own: Mask, turn: Floats, marks: Marks) -> Mouth:
+def placed_mouth(surface: Surface, own: Mask, turn: Floats, marks: Marks) -> MeshMouth:
     """`own` and `turn` are as for `find_mouth`."""
     given = np.array(marks, float)
     across, down = given[1] - given[0], given[2] - given[:2].mean(axis=0)
@@ -45,7 +45,7 @@ def placed_mouth(surface: Surface, own: Mask, turn: Floats, marks: Marks) -> Mou
         gaps = []
     lips.append(np.array([second, second]))
     nose = nose_above(points, surface.triangles, lips[len(lips) // 2][0], width / 2, max(drop, 0.45 * width))
-    return Mouth(axes, piece, smoothed(np.array(lips)), tuple(gaps), chin, nose)
+    return MeshMouth(axes, piece, smoothed(np.array(lips)), tuple(gaps), chin, nose)
 
 
 def _axes(points: Floats, turn: Floats, marks: Floats) -> Floats:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from lipsync_addon.core.timeline import Frames
 from lipsync_addon.core.visemes import SHAPES, VISEMES, VOWELS
 from lipsync_addon.mapping.blend import mixed, share_out, stand_in
-from lipsync_addon.mapping.steps import choose_drawings
+from lipsync_addon.mapping.choose_drawings import choose_drawings
 
 EVERY_DRAWING = {viseme: viseme for viseme in VISEMES}
 

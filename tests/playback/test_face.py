@@ -1,4 +1,4 @@
-"""The performers of the face, on speech whose stresses are known."""
+"""The parts of the face, on speech whose stresses are known."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from lipsync_addon.core import face as rows
 from lipsync_addon.core.face import FULL_TURN, Face
 from lipsync_addon.core.messages import LipSyncError
 from lipsync_addon.core.timeline import Amount, Mood, Take
-from lipsync_addon.playback.face import Said, Stage, play_face
+from lipsync_addon.playback.face import FaceContext, SpokenLine, play_face
 from lipsync_addon.speech.text import read
 from lipsync_addon.speech.text.acting import acting_in
 
@@ -19,7 +19,7 @@ SPEECH = Take(**monologue(SECONDS))
 
 
 def played(take=SPEECH, fps=24, seconds=SECONDS, **settings):
-    return play_face(Stage(0, round(seconds * fps), fps, Face(**settings), [Said(take)])).channels
+    return play_face(FaceContext(0, round(seconds * fps), fps, Face(**settings), [SpokenLine(take)])).channels
 
 
 def blink_times(channels, fps=24):

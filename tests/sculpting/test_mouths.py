@@ -10,7 +10,7 @@ from lipsync_addon.core.visemes import SHAPES
 from lipsync_addon.sculpting.finding import find_mouth
 from lipsync_addon.sculpting.mouth import Marks
 from lipsync_addon.sculpting.placing import placed_mouth
-from lipsync_addon.sculpting.shapes import POSES, Sculptor
+from lipsync_addon.sculpting.sculptor import POSES, Sculptor
 from lipsync_addon.sculpting.surface import stitched
 
 

@@ -13,8 +13,8 @@ from ...mapping import retarget
 from ...mapping.blend import stand_in
 from ...mapping.capture import CAPTURED_SHAPES, mouth_columns, route
 from ...mapping.detect import column_targets
-from ...mapping.finer import completed
-from ...mapping.movements import as_played
+from ...mapping.movement_rows import as_played
+from ...mapping.phone_rows import completed
 from ...mapping.preset import ROWS, SHAPE_KEY, STEPPED_KINDS, Preset
 from ...mapping.retarget import MOUTH_ROWS, Address, Channel, Rig
 from .character import character_of, parts_and_armatures
@@ -23,7 +23,7 @@ from .detect.drawings import likely_texture
 from .detect.inventory import bone_holders, shape_key_holders
 from .detect.measuring import find_face
 from .detect.search import Found, find_mapping
-from .keyed import as_keyed
+from .drawings.keyable_mapping import as_keyed
 from .obstacles import reach
 from .wiring import Wire, wire_up
 

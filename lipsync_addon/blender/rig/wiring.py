@@ -11,8 +11,8 @@ from ...mapping import preset
 from ...mapping.preset import Target
 from . import drivers
 from .control import Control
-from .moves import Moves
 from .obstacles import obstacle_to
+from .target_controls import TargetControls
 from .vrm import MOUTH_EXPRESSIONS, Names, expressions_for
 
 _LONGEST_DRIVER_CHAIN = 6
@@ -48,7 +48,7 @@ def wire_up(
 ) -> list[Wire]:
     """A wire for each number that the targets move on `objects`. Drivers are followed to any of `controls`."""
     pairs = list(pairs)
-    moves = Moves([target for _, target in pairs], [*controls, *objects])
+    moves = TargetControls([target for _, target in pairs], [*controls, *objects])
     wires: dict[Control, Wire] = {}
     counted = set()
     for column, target in pairs:

@@ -9,9 +9,9 @@ from bpy.types import Object, Scene
 from ...core.arrays import Floats
 from ...core.messages import LipSyncError, Message
 from ...sculpting.finding import Finding, find_mouth
-from ...sculpting.mouth import Marks, Mouth
+from ...sculpting.mouth import Marks, MeshMouth
 from ...sculpting.placing import placed_mouth
-from ...sculpting.shapes import Sculptor
+from ...sculpting.sculptor import Sculptor
 from ...sculpting.surface import nearest, stitched, transformed
 from ..rig import character_of, parts
 from .meshes import Part, poses_of, read_part
@@ -52,7 +52,7 @@ class Head:
     def finding(self) -> Finding:
         return find_mouth(self._surface, self._own, self._turn)
 
-    def mouth(self, marks: Marks | None) -> Mouth:
+    def mouth(self, marks: Marks | None) -> MeshMouth:
         """The one at marks in the world, as the head is posed, or else the one that is surely there."""
         if marks:
             seen = np.array(marks, float)
@@ -79,13 +79,13 @@ class Head:
             name=name,
         )
 
-    def marks_of(self, mouth: Mouth) -> Marks:
+    def marks_of(self, mouth: MeshMouth) -> Marks:
         """Where its corners and chin are seen."""
         at_rest = np.array(mouth.marks())
         poses = self._poses[nearest(at_rest, self._points)[0]]
         return Marks(*(tuple(transformed(mark, pose).tolist()) for mark, pose in zip(at_rest, poses, strict=True)))
 
-    def skin_of(self, mouth: Mouth) -> list[Part]:
+    def skin_of(self, mouth: MeshMouth) -> list[Part]:
         """The objects that the face itself is made of. Raises if one can take no shape keys."""
         owners = np.unique(self._owners[self._surface.pieces[self._surface.joined] == mouth.piece])
         skin = [self.parts[number] for number in owners]
@@ -93,7 +93,7 @@ class Head:
             raise LipSyncError.of(problem)
         return skin
 
-    def sculptor(self, mouth: Mouth) -> Sculptor:
+    def sculptor(self, mouth: MeshMouth) -> Sculptor:
         owners = np.zeros(self._surface.pieces.max() + 1, np.intp)
         owners[self._surface.pieces[self._surface.joined]] = self._owners
         names = [part.obj.name for part in self.parts]

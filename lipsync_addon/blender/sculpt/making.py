@@ -8,7 +8,7 @@ from ...core.arrays import Floats
 from ...core.messages import LipSyncError, Message
 from ...core.visemes import SHAPES, TONGUE_UP
 from ...sculpting.mouth import Marks
-from ...sculpting.shapes import POSES
+from ...sculpting.sculptor import POSES
 from ..rig import character_of
 from ..rig.edit.store import stored_text
 from .head import Head, obstacle

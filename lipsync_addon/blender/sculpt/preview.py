@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...sculpting.mouth import Marks
-from ...sculpting.shapes import POSES, Sculptor
+from ...sculpting.sculptor import POSES, Sculptor
 from .head import Head, obstacle
 from .making import add_key
 

@@ -58,7 +58,7 @@ def lips_of(movements: Mapping[str, Floats]) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Mouth:
+class MouthMotion:
     """Every array has a value for each frame, and is 0 at rest."""
 
     movements: Mapping[str, Floats]  # these may pass 1
@@ -70,10 +70,10 @@ class Mouth:
     def arrays(self) -> Iterator[Floats]:
         yield from (*self.movements.values(), *self.shapes.values(), *self.least.values(), self.overdrive)
 
-    def each(self, change: Callable[[Floats], Floats]) -> "Mouth":
+    def each(self, change: Callable[[Floats], Floats]) -> "MouthMotion":
         """The mouth with the same change made to all its arrays."""
         movements, shapes, least = (
             {name: change(values) for name, values in table.items()}
             for table in (self.movements, self.shapes, self.least)
         )
-        return Mouth(movements, shapes, least, change(self.overdrive), self.coarseness)
+        return MouthMotion(movements, shapes, least, change(self.overdrive), self.coarseness)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..phones import SHAPE_OF_ROW
-from .movements import BITE, JAW_OPEN, ROUND, SPREAD, Lips, Mouth, lips_of
+from .movements import BITE, JAW_OPEN, ROUND, SPREAD, Lips, MouthMotion, lips_of
 from .stand_ins import shared_out
 
 # The shapes that can lend a movement to any sound, and how readily they do.
@@ -21,7 +21,7 @@ _LONGEST_STEP = 0.25  # per millimetre; a longer one can overshoot for ever
 _FAINT_WEIGHT, _FAINT_MOVEMENT = 0.015, 0.09
 
 
-def nearest_mix(mouth: Mouth, lips: Mapping[str, Lips]) -> dict[str, Floats]:
+def nearest_mix(mouth: MouthMotion, lips: Mapping[str, Lips]) -> dict[str, Floats]:
     """A weight for each of the shapes in `lips`, which says what they do to the lips.
 
     Closures, lip-bites and the least that each sound needs are settled first, and the rest is shared out.

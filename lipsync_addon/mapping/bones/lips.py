@@ -25,7 +25,7 @@ class Lip(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Mouth:
+class BoneMouth:
     lips: Sequence[Lip]
     centre: Floats
     axes: Floats  # [3, 3]: rows for across, forward and up
@@ -50,7 +50,7 @@ def lip_controls(skeleton: Skeleton, deforming: Collection[str]) -> list[str]:
     return [name for name in own if name not in steered or read_name(name).standing > 0]
 
 
-def find_mouth(skeleton: Skeleton, controls: Sequence[str], jaw: Jaw | None) -> Mouth | None:
+def find_mouth(skeleton: Skeleton, controls: Sequence[str], jaw: Jaw | None) -> BoneMouth | None:
     """None unless the controls lie on both sides of a mouth whose front can be told."""
     heads, tails = ({name: getattr(skeleton[name], end) for name in controls} for end in ("head", "tail"))
     if not controls or (side := _across(tails, jaw)) is None:
@@ -83,7 +83,7 @@ def find_mouth(skeleton: Skeleton, controls: Sequence[str], jaw: Jaw | None) -> 
         for lip in lips
     ]
     own = [lip for lip in lips if not _rides_on_another(skeleton, lip, lips, width)]
-    return Mouth(own, centre + side * (middle - centre @ side), axes, width, jaw)
+    return BoneMouth(own, centre + side * (middle - centre @ side), axes, width, jaw)
 
 
 def _across(points: dict[str, Floats], jaw: Jaw | None) -> Floats | None:
@@ -142,7 +142,7 @@ def _rides_on_another(skeleton: Skeleton, lip: Lip, lips: Sequence[Lip], width: 
     )
 
 
-def parting(mouth: Mouth, edges_near: Callable[[Floats, float], Floats]) -> float:
+def parting(mouth: BoneMouth, edges_near: Callable[[Floats, float], Floats]) -> float:
     """How far apart the lips are modelled, in widths: the tallest gap between the edges [edge, 2, 3] of the skin that
     run down the middle of the lips."""
     upper, lower = mouth.middle(1), mouth.middle(-1)

@@ -16,7 +16,7 @@ from ...core.timeline import Frames, Take, Turn
 from ...keys import keyframes as k
 from ...mapping.face.rig import FaceRig
 from ...mapping.retarget import Address, Channels
-from ...playback.face import Said, Stage, captured_columns, captured_parts, play_face
+from ...playback.face import FaceContext, SpokenLine, captured_columns, captured_parts, play_face
 from ...playback.face.easing import eased
 from ..performing import Performance, Speech, owners_of, thinned
 from ..plan import Group, Plan
@@ -57,13 +57,13 @@ class Acting:
         start, end = (watch.start - early, watch.end - early) if math.isfinite(watch.start) else _around(placed, spoken)
         others = [other for other in others if other.speaker not in (None, *shot.parts)]
         first = math.ceil(start * shot.shown_fps - 1e-4)
-        stage = Stage(
+        stage = FaceContext(
             first,
             max(math.ceil(end * shot.shown_fps - 1e-4) - 1, first + 1),
             shot.shown_fps,
             self.face,
             [
-                Said(take, line.origin + plan.nudge(line) - early, line.digest, line.emotion, line.emotion_amount)
+                SpokenLine(take, line.origin + plan.nudge(line) - early, line.digest, line.emotion, line.emotion_amount)
                 for line, take in placed.items()
             ],
             [other[:2] for other in others],

@@ -1,7 +1,7 @@
 """The face beyond the mouth, from what a character says and hears. docs/face.md gives the sources of the rules."""
 
 from .captured import captured_columns, captured_parts
-from .performers import play_face
-from .stage import MARGIN, Said, Stage
+from .context import MARGIN, FaceContext, SpokenLine
+from .player import play_face
 
-__all__ = ["MARGIN", "Said", "Stage", "captured_columns", "captured_parts", "play_face"]
+__all__ = ["MARGIN", "FaceContext", "SpokenLine", "captured_columns", "captured_parts", "play_face"]

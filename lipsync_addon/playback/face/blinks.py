@@ -6,8 +6,8 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.face import BLINK, EYES_OPEN, FULL_TURN, LOOK_LEFT, LOOK_RIGHT
+from .context import FaceContext, Rows
 from .easing import eased
-from .stage import Rows, Stage
 
 SPEAKING_RATE, SILENT_RATE = 22.5, 15.0  # a minute. Pauses and shifts of gaze bring the first to about 25
 # Each moment claims a short, a middling or a long interval, so that no rhythm sets in.
@@ -18,31 +18,31 @@ SHIFT = 3.0  # degrees from one twenty-fourth of a second to the next
 _RAREST = 0.05
 
 
-def blinks(stage: Stage, played: Rows) -> Rows:
-    lids, fps = np.zeros(len(stage.times)), stage.fps
+def blinks(context: FaceContext, played: Rows) -> Rows:
+    lids, fps = np.zeros(len(context.times)), context.fps
     offsets = np.arange(-math.ceil(CLOSING * fps), math.ceil((SHUT + OPENING) * fps) + 1)
     seconds = offsets / fps
     shape = np.where(offsets < 0, eased(1 + seconds / CLOSING), (1 - (seconds - SHUT) / OPENING).clip(0, 1) ** 2)
     # Each is put on a frame, so that the eyes are seen shut.
-    for frame in np.floor(_blink_times(stage, played) * fps + 0.501).astype(int).tolist():
-        if stage.first < frame + offsets[0] and frame + offsets[-1] < stage.last:
-            rows = frame - stage.first + stage.shown.start + offsets
+    for frame in np.floor(_blink_times(context, played) * fps + 0.501).astype(int).tolist():
+        if context.first < frame + offsets[0] and frame + offsets[-1] < context.last:
+            rows = frame - context.first + context.shown.start + offsets
             lids[rows] = np.maximum(lids[rows], shape)
     return {BLINK: lids, EYES_OPEN: 1 - lids}
 
 
-def _blink_times(stage: Stage, played: Rows) -> Floats:
-    moments = stage.moments
-    rate = np.where(stage.speaking, SPEAKING_RATE, SILENT_RATE) * max(stage.face.blinks, _RAREST)
+def _blink_times(context: FaceContext, played: Rows) -> Floats:
+    moments = context.moments
+    rate = np.where(context.speaking, SPEAKING_RATE, SILENT_RATE) * max(context.face.blinks, _RAREST)
     spread = SPREAD[moments.dice("blink interval", 0, len(SPREAD)).astype(np.intp)] * np.mean(1 / SPREAD)
-    in_a_pause = stage.after(stage.prosody.phrases[:, 1], 0, 0.25)
-    in_a_pause |= stage.after(np.array([end for _, end in stage.heard]), 0.25, 0.25)
-    favour = 1 + IN_A_PAUSE * in_a_pause + ON_A_SHIFT * stage.after(_gaze_shifts(stage, played), -0.05, 0.1)
+    in_a_pause = context.after(context.prosody.phrases[:, 1], 0, 0.25)
+    in_a_pause |= context.after(np.array([end for _, end in context.heard]), 0.25, 0.25)
+    favour = 1 + IN_A_PAUSE * in_a_pause + ON_A_SHIFT * context.after(_gaze_shifts(context, played), -0.05, 0.1)
     return moments.picked("blink", 60 / rate * spread, favour).times
 
 
-def _gaze_shifts(stage: Stage, played: Rows) -> Floats:
+def _gaze_shifts(context: FaceContext, played: Rows) -> Floats:
     if LOOK_LEFT not in played:
         return np.zeros(0)
-    speed = abs(np.diff(played[LOOK_LEFT] - played[LOOK_RIGHT])) * FULL_TURN * stage.fps / 24
-    return np.asarray(stage.times[1:][speed > SHIFT])
+    speed = abs(np.diff(played[LOOK_LEFT] - played[LOOK_RIGHT])) * FULL_TURN * context.fps / 24
+    return np.asarray(context.times[1:][speed > SHIFT])

@@ -4,8 +4,8 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.face import BROWS_DOWN, BROWS_UP, EMOTION_ROWS
+from .context import FaceContext, Rows
 from .easing import Swell, smoothed, swelling
-from .stage import Rows, Stage
 
 RISE, FALL = 0.25, 0.5  # seconds
 LEAST, PER_ACCENT, MOST = 0.15, 0.22, 0.8
@@ -14,22 +14,22 @@ QUESTION, QUESTION_HOLD = 0.65, 0.4
 FROWNING = ("angry", "disgusted")
 
 
-def brows(stage: Stage, played: Rows) -> Rows:
-    raised = np.maximum(_on_accents(stage), _on_questions(stage))
-    raised = smoothed(raised, 0.1, stage.fps) * stage.face.brows * stage.fade
+def brows(context: FaceContext, played: Rows) -> Rows:
+    raised = np.maximum(_on_accents(context), _on_questions(context))
+    raised = smoothed(raised, 0.1, context.fps) * context.face.brows * context.fade
     # A frowning face stresses a word by frowning more.
     frown = np.clip(sum(played.get(EMOTION_ROWS[name], 0.0) for name in FROWNING), 0, 1)
     return {BROWS_UP: raised * (1 - frown), BROWS_DOWN: raised * frown / 2}
 
 
-def _on_accents(stage: Stage) -> Floats:
+def _on_accents(context: FaceContext) -> Floats:
     swells = (
         Swell(start, min(end, start + LONGEST_HOLD), min(LEAST + PER_ACCENT * height, MOST))
-        for start, end, height in stage.prosody.accents.tolist()
+        for start, end, height in context.prosody.accents.tolist()
     )
-    return swelling(stage.times, swells, RISE, FALL)
+    return swelling(context.times, swells, RISE, FALL)
 
 
-def _on_questions(stage: Stage) -> Floats:
-    swells = (Swell(start, end + QUESTION_HOLD, QUESTION) for start, end in stage.prosody.questions.tolist())
-    return swelling(stage.times, swells, RISE, FALL)
+def _on_questions(context: FaceContext) -> Floats:
+    swells = (Swell(start, end + QUESTION_HOLD, QUESTION) for start, end in context.prosody.questions.tolist())
+    return swelling(context.times, swells, RISE, FALL)

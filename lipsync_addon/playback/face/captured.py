@@ -8,8 +8,8 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.face import BLINK, BROWS_DOWN, BROWS_UP, EYES_OPEN, FULL_TURN, HEAD_DOWN, HEAD_LEFT, HEAD_TILT
 from ...core.timeline import Signal, Take
+from .context import FaceContext, Rows
 from .eyes import looking
-from .stage import Rows, Stage
 
 # How the names of each part's weights, and of its angles, begin.
 _WEIGHTS = {"blinks": ("eyeblink",), "brows": ("browinner", "browouter", "browdown"), "eyes": ("eyelook",), "head": ()}
@@ -29,15 +29,15 @@ def captured_columns(take: Take, parts: Collection[str]) -> set[str]:
     return {column for column in columns for part in parts if _plain(column).startswith(_WEIGHTS[part])}
 
 
-def captured(stage: Stage, part: str) -> Rows:
-    take = stage.lines[0].take
+def captured(context: FaceContext, part: str) -> Rows:
+    take = context.lines[0].take
     if part not in captured_parts(take):
         return {}
-    signals, size = _signals(take), stage.fade * stage.face.amount(part)
+    signals, size = _signals(take), context.fade * context.face.amount(part)
 
     def column(name: str) -> Floats:
         signal = signals.get(name)
-        return np.interp(stage.times, signal.times, signal.values) * size if signal else np.zeros(len(size))
+        return np.interp(context.times, signal.times, signal.values) * size if signal else np.zeros(len(size))
 
     def mean(*names: str) -> Floats:
         found = [column(name) for name in names if name in signals]

@@ -8,19 +8,19 @@ import numpy as np
 from ...core.face import EMOTION_ROWS
 from ...core.timeline import Mood
 from ..table import cue_table
+from .context import FaceContext, Rows, SpokenLine
 from .easing import smoothed
-from .stage import Rows, Said, Stage
 
 EASING = 0.6  # seconds
 EARLY, LATE = 0.2, 0.4  # the middle of each easing, from the speech
 LONGEST_PAUSE = 2.0  # that an emotion lasts through
 
 
-def emotion(stage: Stage) -> Rows:
-    face, times = stage.face, stage.times
+def emotion(context: FaceContext) -> Rows:
+    face, times = context.face, context.times
     directed: Rows = defaultdict(lambda: np.zeros(len(times)))
     directed[face.emotion][:] = 1
-    for line in stage.lines:
+    for line in context.lines:
         for start, end, name, amount in _moods(line, face.emotion, face.enabled):
             rows = slice(*np.searchsorted(times, (start - EARLY, end + LATE)))
             for values in directed.values():
@@ -29,13 +29,13 @@ def emotion(stage: Stage) -> Rows:
     played = {}
     for name, values in directed.items():
         usual = float(name == face.emotion)
-        weights = usual * stage.lasting + (smoothed(values, EASING, stage.fps) - usual) * stage.fade
+        weights = usual * context.lasting + (smoothed(values, EASING, context.fps) - usual) * context.fade
         if name in EMOTION_ROWS and face.emotion_amount:
             played[EMOTION_ROWS[name]] = (weights * face.emotion_amount).clip(0)
     return played
 
 
-def _moods(line: Said, usual: str, with_tags: bool) -> Iterator[Mood]:
+def _moods(line: SpokenLine, usual: str, with_tags: bool) -> Iterator[Mood]:
     """A later one replaces an earlier."""
     take = line.take
     if cues := cue_table(take):

@@ -4,10 +4,10 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.face import FULL_TURN, HEAD_DOWN, HEAD_LEFT, LOOK_DOWN, LOOK_LEFT, LOOK_RIGHT, LOOK_UP
+from .context import FaceContext, Rows
 from .easing import held, smoothed
 from .glances import glances
 from .head import FURTHEST as HEADS_FURTHEST
-from .stage import Rows, Stage
 
 SACCADE_INTERVAL, SACCADE_TIME = 1.3, 0.06  # seconds
 # Degrees, sideways and up: about from one eye of a listener to the other, or to their mouth.
@@ -16,13 +16,13 @@ SACCADE = (1.8, 1.1)
 COMFORTABLE = np.array([[20.0], [14.0]])
 
 
-def eyes(stage: Stage, played: Rows) -> Rows:
+def eyes(context: FaceContext, played: Rows) -> Rows:
     def quickly(look: Floats) -> Floats:
-        return np.array([smoothed(axis, SACCADE_TIME, stage.fps) for axis in look])
+        return np.array([smoothed(axis, SACCADE_TIME, context.fps) for axis in look])
 
-    reach = COMFORTABLE + HEADS_FURTHEST * min(stage.face.head, 1)
-    gaze = quickly(stage.aim.clip(-reach, reach)) * stage.lasting
-    gaze += quickly(_saccades(stage) + glances(stage)) * stage.fade
+    reach = COMFORTABLE + HEADS_FURTHEST * min(context.face.head, 1)
+    gaze = quickly(context.aim.clip(-reach, reach)) * context.lasting
+    gaze += quickly(_saccades(context) + glances(context)) * context.fade
     if HEAD_LEFT in played:
         gaze -= FULL_TURN * np.array([played[HEAD_LEFT], -played[HEAD_DOWN]])
     return looking(*(gaze / FULL_TURN).clip(-1, 1))
@@ -32,7 +32,7 @@ def looking(left: Floats, up: Floats) -> Rows:
     return {LOOK_LEFT: left.clip(0), LOOK_RIGHT: (-left).clip(0), LOOK_UP: up.clip(0), LOOK_DOWN: (-up).clip(0)}
 
 
-def _saccades(stage: Stage) -> Floats:
-    jumps = stage.moments.picked("saccade", SACCADE_INTERVAL)
+def _saccades(context: FaceContext) -> Floats:
+    jumps = context.moments.picked("saccade", SACCADE_INTERVAL)
     places = (jumps.dice(f"saccade {axis}", -size, size) for axis, size in enumerate(SACCADE))
-    return np.array([held(stage.times, jumps.times, each) for each in places]) * stage.face.eyes
+    return np.array([held(context.times, jumps.times, each) for each in places]) * context.face.eyes

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.mouth.movements import BITE, PRESS, ROUND, SPREAD, TYPICAL_LIPS, Mouth
+from ...core.mouth.movements import BITE, PRESS, ROUND, SPREAD, TYPICAL_LIPS, MouthMotion
 from ...core.mouth.nearest_mix import nearest_mix
 from ...core.settings import Motion
 from ...core.timeline import Cue, Frames, Take
@@ -17,9 +17,9 @@ from ..table import TONGUE_TIP_SHAPES
 from .articulation import Amounts, articulate
 from .beats import LEAD
 from .phonetics import fitted
-from .reading import least_weights, shapes_made
 from .timing import Timing, timing_of
 from .tongue import flicks
+from .viseme_weights import least_weights, shapes_made
 
 # Shapes that sum to more than 1.5 tear most faces.
 MOST_OVERDRIVE = 0.5
@@ -46,9 +46,9 @@ def amounts_of(timing: Timing, take: Take, motion: Motion) -> Amounts:
     return Amounts(strength * motion.jaw, strength * motion.lips)
 
 
-def _mouth(timing: Timing, amounts: Amounts, motion: Motion, movements: Mapping[str, Floats]) -> Mouth:
+def _mouth(timing: Timing, amounts: Amounts, motion: Motion, movements: Mapping[str, Floats]) -> MouthMotion:
     shapes = shapes_made(timing, motion, movements[PRESS], movements[BITE])
-    mouth = Mouth(
+    mouth = MouthMotion(
         movements,
         dict(zip(SHAPES, shapes, strict=True)),
         dict(zip(SHAPES, least_weights(shapes, amounts), strict=True)),
@@ -59,7 +59,7 @@ def _mouth(timing: Timing, amounts: Amounts, motion: Motion, movements: Mapping[
     return mouth.each(lambda values: values.round(6))
 
 
-def _within_one(mouth: Mouth, amounts: Amounts) -> Mouth:
+def _within_one(mouth: MouthMotion, amounts: Amounts) -> MouthMotion:
     """For weights that must sum to 1 at most. Where there is no room to turn up both, the jaw goes before the lips."""
     both = np.maximum(np.minimum(*amounts), 1)
     eased = {name: mouth.movements[name] / both for name in (ROUND, SPREAD)}

@@ -11,7 +11,7 @@ from ....core.messages import Message
 from ....mapping.bones import naming
 from ....mapping.bones.jaws import find_jaw, jaw_candidates
 from ....mapping.bones.lips import find_mouth, lip_controls, parting
-from ....mapping.bones.shapes import mouth_poses
+from ....mapping.bones.mouth_poses import mouth_poses
 from ....mapping.bones.skeleton import Motions
 from ....mapping.preset import JAW, POSE, Preset, Target, gathered
 from ..bones.skeleton import read_skeleton

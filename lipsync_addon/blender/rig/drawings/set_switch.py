@@ -13,13 +13,13 @@ from bpy.types import FCurve, Object
 
 from ....core.messages import LipSyncError
 from ....core.visemes import VISEMES
+from ....mapping.choose_drawings import drawing_for
 from ....mapping.mouth_sets import in_set, set_names
 from ....mapping.preset import ROWS, STEPPED_KINDS, Preset
-from ....mapping.steps import drawing_for
 from ...values import has_value, set_value
 from .. import drivers
 from ..control import Control
-from ..moves import Moves
+from ..target_controls import TargetControls
 from .textures import hold_sequences
 
 MOUTH, MOUTH_SET = "Mouth", "Mouth Set"
@@ -64,7 +64,7 @@ def is_current(character: Object, mapping: Preset, objects: Sequence[Object]) ->
 def tables(mapping: Preset, objects: Sequence[Object], numbers: Mapping[str, int]) -> dict[Control, Table]:
     """The value of each control for each viseme of each set."""
     stepped = {target for _, target in mapping.targets() if target.kind in STEPPED_KINDS}
-    moves = Moves(list(stepped), objects)
+    moves = TargetControls(list(stepped), objects)
     moved = {target: dict(moves.of(target)) for target in stepped}
     found: dict[Control, Table] = {control: {} for amounts in moved.values() for control in amounts}
     for name in set_names(mapping):

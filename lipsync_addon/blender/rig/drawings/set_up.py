@@ -16,9 +16,9 @@ from ..control import Control, owners_of
 from ..detect.search import apply_preset, find_mapping
 from ..edit.editing import choices, editable_mapping
 from ..edit.store import store_mapping
-from ..keyed import shown_set
 from . import set_switch
 from .grease_pencil import prepare_drawings
+from .keyable_mapping import shown_set
 from .materials import slot_materials
 from .sources import drawings_of, with_likely_grid
 from .textures import chooser_of, hold_sequences

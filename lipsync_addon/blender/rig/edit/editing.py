@@ -16,9 +16,9 @@ from ....core.messages import LipSyncError
 from ....core.mouth.movements import MOVEMENTS
 from ....core.visemes import SHAPES
 from ....mapping.detect import portable
-from ....mapping.finer import still
 from ....mapping.library import find_preset, read_preset, shipped_presets, user_preset_path, user_presets, write_preset
-from ....mapping.movements import with_row
+from ....mapping.movement_rows import with_row
+from ....mapping.phone_rows import still
 from ....mapping.preset import (
     ACTION,
     FRAME,

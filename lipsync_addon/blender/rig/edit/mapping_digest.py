@@ -11,10 +11,10 @@ from ....mapping.preset_json import dump_preset
 from ....pipeline.shot import digest_of
 from ..character import character_of, parts_and_armatures
 from ..detect import inventory
+from ..drawings.keyable_mapping import shown_set
 from ..drawings.set_switch import switched
 from ..drivers import all_drivers
-from ..keyed import shown_set
-from ..moves import Moves
+from ..target_controls import TargetControls
 from ..vrm import vrm_expressions
 from .store import preset_folder, stored_text
 
@@ -35,7 +35,7 @@ def setup_digest(character: Object, preset: str | None, mapping: Preset) -> str:
     ranges = [(block.slider_min, block.slider_max) for block in blocks]
     modes = [bone.rotation_mode for obj in objects if obj.pose for bone in obj.pose.bones]
     drivers = [(curve.data_path, curve.driver and curve.driver.expression) for curve in all_drivers(objects)]
-    moves = Moves([target for _, target in mapping.targets()], objects)
+    moves = TargetControls([target for _, target in mapping.targets()], objects)
     poses: list[object] = [sorted(values.items()) for pose in moves.poses.values() for values in pose.values()]
     sheets = (target for _, target in mapping.targets() if target.kind in SHEET_KINDS)
     # Cells lie on round fractions, where the noise of 32 bits would tip a plain rounding either way.

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from ...core.messages import LipSyncError
-from ..parsing.document import Document, excerpt, listed
-from ..parsing.records import top
+from ..core.messages import LipSyncError
+from .parsing.document import Document, excerpt, listed
+from .parsing.records import top
 
 
 def _words(file: str, kind: str) -> LipSyncError:

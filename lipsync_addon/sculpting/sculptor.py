@@ -8,7 +8,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.visemes import TONGUE_UP
 from .influence import Weights, bearings_on_skin, hinge_of, weights_of
-from .mouth import Mouth
+from .mouth import MeshMouth
 from .pieces import sort_pieces
 from .surface import Surface, ease, transformed
 
@@ -52,7 +52,7 @@ POSES = {
 class Sculptor:
     """Poses one mouth."""
 
-    def __init__(self, surface: Surface, mouth: Mouth, names: Sequence[str]) -> None:
+    def __init__(self, surface: Surface, mouth: MeshMouth, names: Sequence[str]) -> None:
         """`names` has for each piece of the surface the name of its object."""
         points = transformed(surface.points, mouth.axes)
         skin = surface.triangles[surface.pieces[surface.triangles[:, 0]] == mouth.piece]

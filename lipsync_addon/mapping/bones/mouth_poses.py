@@ -10,7 +10,7 @@ from ...core.mouth.movements import BITE, FLARE, JAW_OPEN, JAW_SEALED, MOVEMENTS
 from ...core.visemes import TONGUE_UP
 from ..preset import BonePose
 from .jaws import Jaw, bone_pose
-from .lips import Lip, Mouth
+from .lips import BoneMouth, Lip
 from .naming import JAW, TEETH, TONGUE, read_name
 from .skeleton import SHIFT, Bone, Motions, Skeleton, ancestors
 
@@ -63,7 +63,7 @@ _DAMPING = 0.02
 
 
 def mouth_poses(
-    skeleton: Skeleton, mouth: Mouth, deforming: Collection[str], parted: float
+    skeleton: Skeleton, mouth: BoneMouth, deforming: Collection[str], parted: float
 ) -> dict[str, tuple[BonePose, ...]]:
     """`parted` is the gap between the lips at rest, in widths. Every shape is made from the closed mouth."""
     shapes, jaw = list(_SHAPES.values()), mouth.jaw
@@ -155,7 +155,7 @@ def _chin(skeleton: Skeleton, lips: Collection[str], deforming: Collection[str],
     }
 
 
-def _tongue(skeleton: Skeleton, mouth: Mouth, deforming: Collection[str], drops: Floats) -> dict[str, Floats]:
+def _tongue(skeleton: Skeleton, mouth: BoneMouth, deforming: Collection[str], drops: Floats) -> dict[str, Floats]:
     """The tongue's tip is moved by the control that takes the most of the tongue with it."""
     named = [name for name in skeleton if read_name(name).part == TONGUE]
     ends = [(name, end) for name in named if name in deforming for end in (skeleton[name].head, skeleton[name].tail)]

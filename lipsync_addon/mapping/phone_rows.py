@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.mouth.movements import MOVEMENTS, Mouth
+from ..core.mouth.movements import MOVEMENTS, MouthMotion
 from ..core.mouth.stand_ins import stand_in
 from ..core.phones import PHONE_ROWS, SHAPE_OF_ROW, row_of
 from ..core.timeline import Frames, Signal
@@ -38,7 +38,7 @@ def split(frames: Frames, rows: Collection[str], whole: bool = False) -> Frames:
     return replace(frames, channels=channels, phones={})
 
 
-def split_mouth(frames: Frames, mouth: Mouth, rows: Collection[str]) -> Mouth:
+def split_mouth(frames: Frames, mouth: MouthMotion, rows: Collection[str]) -> MouthMotion:
     """The same for the mouth of these frames."""
     shapes, least = (split(replace(frames, channels=each), rows).channels for each in (mouth.shapes, mouth.least))
     return replace(mouth, shapes=shapes, least=least)

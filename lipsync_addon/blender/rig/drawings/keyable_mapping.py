@@ -6,18 +6,18 @@ from typing import Any
 
 from bpy.types import Object
 
-from ...core.messages import LipSyncError
-from ...core.visemes import TONGUE_UP
-from ...mapping import preset
-from ...mapping.mouth_sets import in_set, set_names
-from ...mapping.preset import ROWS, STEPPED_KINDS, Preset, Target, gathered
-from ...mapping.steps import resting_viseme
-from .character import character_of, parts_and_armatures
-from .control import Control, has_keys
-from .detect.inventory import drawing_layers
-from .drawings import set_switch
-from .drawings.pickers import picks_a_drawing
-from .moves import Moves
+from ....core.messages import LipSyncError
+from ....core.visemes import TONGUE_UP
+from ....mapping import preset
+from ....mapping.choose_drawings import resting_viseme
+from ....mapping.mouth_sets import in_set, set_names
+from ....mapping.preset import ROWS, STEPPED_KINDS, Preset, Target, gathered
+from ..character import character_of, parts_and_armatures
+from ..control import Control, has_keys
+from ..detect.inventory import drawing_layers
+from ..target_controls import TargetControls
+from . import set_switch
+from .pickers import picks_a_drawing
 
 _LEAST_WEIGHT = 0.3  # a weaker share of a pose does not bring on its drawing
 
@@ -35,7 +35,7 @@ def as_keyed(mapping: Preset, character: Object) -> Preset:
 def _held(mapping: Preset, kinds: Sequence[str], objects: Sequence[Object]) -> Preset:
     """All the targets of these kinds step if any must: a jaw that glides under a drawing that snaps looks wrong."""
     pairs = [(viseme, target) for viseme, target in mapping.targets() if target.kind in kinds and viseme != TONGUE_UP]
-    moves = Moves([target for _, target in pairs], objects)
+    moves = TargetControls([target for _, target in pairs], objects)
     amounts: dict[Control, set[float]] = {}
     for target in dict.fromkeys(replace(target, weight=1.0) for _, target in pairs):
         for control, amount in moves.of(target):
@@ -81,7 +81,7 @@ def _stepped(targets: Sequence[Target]) -> list[Target]:
 
 def _as_shown(mapping: Preset, objects: Sequence[Object]) -> Preset:
     """The set that is shown plays, and so does one that its layer group hides, ready for when it is shown."""
-    shown, moves = shown_set(mapping, objects), Moves([], objects)
+    shown, moves = shown_set(mapping, objects), TargetControls([], objects)
     playing = {"", shown, *(name for name in set_names(mapping) if _is_gated(name, mapping, objects))}
     pairs = [(viseme, target) for viseme, target in mapping.targets() if target.mouth_set in playing]
     first = next(viseme for viseme, target in pairs if target.kind in STEPPED_KINDS)

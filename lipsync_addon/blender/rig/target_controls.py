@@ -22,7 +22,7 @@ from .drawings.textures import Textures
 Moved = Iterator[tuple[Control, float]]
 
 
-class Moves:
+class TargetControls:
     """For the targets of one mapping."""
 
     def __init__(self, targets: Sequence[Target], objects: Sequence[Object]) -> None:

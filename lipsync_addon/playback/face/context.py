@@ -1,4 +1,4 @@
-"""What every performer is given: a stretch of frames, and all that the character says, hears and sees in it."""
+"""What a face is played from: a stretch of frames, and all that the character says, hears and sees in it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ import numpy as np
 from ...core.arrays import Floats, Mask
 from ...core.face import Face
 from ...core.timeline import Take
-from .chance import Moments
 from .easing import eased, within
 from .prosody import Prosody, prosody_of
+from .randomness import Moments
 
 Rows = dict[str, Floats]
 
@@ -22,7 +22,7 @@ _AROUND_SPEECH = 0.5
 _DICE_MARGIN = 6.0
 
 
-class Said(NamedTuple):
+class SpokenLine(NamedTuple):
     """One of the character's lines, on the timeline."""
 
     take: Take
@@ -33,12 +33,12 @@ class Said(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class FaceContext:
     first: int
     last: int
     fps: float
     face: Face
-    lines: Sequence[Said]
+    lines: Sequence[SpokenLine]
     heard: Sequence[tuple[float, float]] = ()  # when others speak
     # From times to the degrees [left or up, time] by which what it looks at lies off its nose.
     attention: Callable[[Floats], Floats] = lambda times: np.zeros((2, len(times)))
