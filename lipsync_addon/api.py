@@ -131,12 +131,12 @@ def bake(
     from .blender import bake as baking
     from .blender.scene.lookup import find_character
     from .blender.scene.reading import Order
-    from .blender.script_directions import Given, directed
+    from .blender.script_directions import LineOptions, directed
 
     _register()
     scene, character = find_character(character)
     lines = _lines(scene, source, strip, start, transcript, language, file_fps, line)
-    given = Given(
+    given = LineOptions(
         line_strength, line_style, channel, voices, None if voice is None else str(voice), emotion, emotion_amount
     )
     with directed(lines, given, scene, character) as ready:

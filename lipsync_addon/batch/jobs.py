@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..core.files import name_key, read_text
 from ..core.messages import LipSyncError, Message
-from ..formats.parsing.document import Document, doubt_about, excerpt, listed, plain, to_number
+from ..formats.parsing.document import Document, doubt_about, excerpt, excerpts, plain, to_number
 from ..formats.parsing.table import Table, heading
 from .paths import from_folder
 
@@ -70,7 +70,7 @@ def read_jobs(path: Path, parser: argparse.ArgumentParser, blend: Path | None) -
     if not jobs:
         raise LipSyncError("{file} has a header but no jobs", file=path.name)
     note = Message(
-        "{file}: ignored columns that are not options of bake: {names}", file=path.name, names=listed(ignored)
+        "{file}: ignored columns that are not options of bake: {names}", file=path.name, names=excerpts(ignored)
     )
     return list(_with_line_ids(path, jobs)), [note] if ignored else []
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 import bpy
 
 from ..core.edits.cues import overlapping
-from ..core.messages import LipSyncError, Message
+from ..core.messages import LipSyncError, Message, listed
 from ..core.settings import AUTO, Settings
 from ..core.steps import Pause, Steps, finish
 from ..pipeline import bake as pipeline
 from ..pipeline.bake import Change
 from ..pipeline.load_takes import Hearing
 from ..pipeline.plan import Plan
-from ..pipeline.report import Report, kept_polish, listed
+from ..pipeline.report import Report, kept_polish
 from ..pipeline.shot import NATURAL_COLUMNS, USUAL_COLUMNS, Line
 from ..upgrade import migration
 from .audio.analysis import hearing_of

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from bpy.types import Object, Scene
 
-from ..core.face import check_amount, check_emotion
-from ..core.messages import LipSyncError
+from ..core.face import FACE_LIMITS, check_emotion
+from ..core.messages import LipSyncError, check_range
 from ..core.voices import check_count, find_voice, voices_of
 from ..pipeline.shot import Line
 from ..playback import STYLES
@@ -18,7 +18,7 @@ from .scene.speakers import transcript_in, voice_entry, voice_speakers
 from .storage.takes import Takes
 
 
-class Given(NamedTuple):
+class LineOptions(NamedTuple):
     """None leaves a strip as it is."""
 
     strength: float | None = None
@@ -30,14 +30,12 @@ class Given(NamedTuple):
     emotion_amount: float | None = None
 
     def check(self) -> None:
-        if self.strength is not None and not 0 <= self.strength <= 2:
-            limits = {"name": "line strength", "low": 0, "high": 2, "value": self.strength}
-            raise LipSyncError("{name} must be from {low} to {high}, not {value}", **limits)
+        check_range("line strength", self.strength or 0, 0, 2)
         if self.style not in (None, "usual", *STYLES):
             raise LipSyncError("Unknown style '{name}': use one of {names}", name=self.style, names=", ".join(STYLES))
         if self.emotion not in (None, "usual"):
             check_emotion(str(self.emotion))
-        check_amount("emotion_amount", self.emotion_amount or 0)
+        check_range("emotion_amount", self.emotion_amount or 0, *FACE_LIMITS["emotion_amount"])
         side_of(self.channel)
         if self.voices is not None:
             check_count(self.voices)
@@ -46,7 +44,7 @@ class Given(NamedTuple):
 
 
 @contextmanager
-def directed(lines: Sequence[Line], given: Given, scene: Scene, character: Object) -> Iterator[list[Line]]:
+def directed(lines: Sequence[Line], given: LineOptions, scene: Scene, character: Object) -> Iterator[list[Line]]:
     """The lines to bake. If that fails, the strips and the recording's directions are as they were."""
     given.check()
     with ExitStack() as undo:
@@ -57,7 +55,7 @@ def directed(lines: Sequence[Line], given: Given, scene: Scene, character: Objec
         undo.pop_all()
 
 
-def _with_fields(line: Line, given: Given, undo: ExitStack) -> Line:
+def _with_fields(line: Line, given: LineOptions, undo: ExitStack) -> Line:
     fields = {name: getattr(given, name) for name in ("strength", "style", "channel", "emotion", "emotion_amount")}
     for name, value in fields.items() if line.is_strip else ():
         strip = line.home.sequence_editor.strips_all[line.name]
@@ -78,7 +76,7 @@ def _with_fields(line: Line, given: Given, undo: ExitStack) -> Line:
     )
 
 
-def _choose_voice(editor: Editor, given: Given, character: Object, undo: ExitStack) -> None:
+def _choose_voice(editor: Editor, given: LineOptions, character: Object, undo: ExitStack) -> None:
     line = editor.line
     if line.take and given.voices == len(voices_of(line.take)):
         return

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .messages import LipSyncError
+from .messages import LipSyncError, check_range
 
 BLINK = "[blink]"
 EYES_OPEN = "[eyes_open]"  # only for a drawing, which a blink hides
@@ -45,8 +45,8 @@ class Face:
 
     def __post_init__(self) -> None:
         check_emotion(self.emotion)
-        for name in FACE_LIMITS:
-            check_amount(name, getattr(self, name))
+        for name, limits in FACE_LIMITS.items():
+            check_range(name, getattr(self, name), *limits)
 
     def amount(self, part: str) -> float:
         return float(getattr(self, part)) if self.enabled else 0.0
@@ -55,15 +55,3 @@ class Face:
 def check_emotion(name: str) -> None:
     if name not in (NEUTRAL, *EMOTIONS):
         raise LipSyncError("Unknown emotion '{name}': use one of {names}", name=name, names=", ".join(EMOTIONS))
-
-
-def check_amount(name: str, value: float) -> None:
-    low, high = FACE_LIMITS[name]
-    if not low <= value <= high:
-        raise LipSyncError(
-            "{name} must be from {low} to {high}, not {value}",
-            name=name.replace("_", " "),
-            low=low,
-            high=high,
-            value=value,
-        )

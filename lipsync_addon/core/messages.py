@@ -1,6 +1,6 @@
 """What users are told. The template stays apart from its values so that the interface can translate it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Self
 
 
@@ -32,3 +32,15 @@ class Message:
 
 class LipSyncError(Message, Exception):
     """A failure that the user can act on: shown as one line, never as a traceback."""
+
+
+def check_range(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        values = {"name": name.replace("_", " "), "low": low, "high": high, "value": value}
+        raise LipSyncError("{name} must be from {low} to {high}, not {value}", **values)
+
+
+def listed(items: Iterable[object], most: int = 8) -> str:
+    """Each item once, and only the first few."""
+    unique = list(dict.fromkeys(map(str, items)))
+    return ", ".join(unique[:most]) + (", …" if len(unique) > most else "")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from .face import Face
-from .messages import LipSyncError
+from .messages import LipSyncError, check_range
 
 AUTO = "auto"
 ALGORITHMS = ("natural", "curves", "sequential", "duration", "lookahead")
@@ -47,15 +47,8 @@ class Motion:
             raise LipSyncError(
                 "Unknown algorithm '{name}': use one of {names}", name=self.algorithm, names=", ".join(ALGORITHMS)
             )
-        for name, (low, high) in LIMITS.items():
-            if not low <= getattr(self, name) <= high:
-                raise LipSyncError(
-                    "{name} must be from {low} to {high}, not {value}",
-                    name=name.replace("_", " "),
-                    low=low,
-                    high=high,
-                    value=getattr(self, name),
-                )
+        for name, limits in LIMITS.items():
+            check_range(name, getattr(self, name), *limits)
 
 
 @dataclass(frozen=True)

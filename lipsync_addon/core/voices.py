@@ -8,17 +8,14 @@ from typing import Any
 import numpy as np
 
 from .edits.words import Span, spliced
-from .messages import LipSyncError
+from .messages import LipSyncError, check_range
 from .timeline import Take, Turn
 
 MOST_VOICES = 8
 
 
 def check_count(voices: int) -> None:
-    if not 1 <= voices <= MOST_VOICES:
-        raise LipSyncError(
-            "{name} must be from {low} to {high}, not {value}", name="voices", low=1, high=MOST_VOICES, value=voices
-        )
+    check_range("voices", voices, 1, MOST_VOICES)
 
 
 def voices_of(take: Take) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from ..core.messages import LipSyncError
-from .parsing.document import Document, excerpt, listed
+from .parsing.document import Document, excerpt, excerpts
 from .parsing.records import top
 
 
@@ -122,7 +122,7 @@ def last_refusal(document: Document) -> LipSyncError:
         return LipSyncError(
             "{file} is JSON, but has no visemes, phones or weights in a known layout; it starts with: {names}",
             file=document.name,
-            names=listed(list(first)) if isinstance(first, dict) and first else excerpt(document.head),
+            names=excerpts(list(first)) if isinstance(first, dict) and first else excerpt(document.head),
         )
     return LipSyncError(
         "{file} is not a sound or a known timing file: no 'time' column or timed labels found; it starts '{text}'",

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.messages import LipSyncError, Message
+from ..core.messages import LipSyncError, Message, listed
 from ..core.steps import Steps, aside
 from ..core.timeline import Take
 from ..keys.record import Baked, Clock, Polish, Record, Spoken
@@ -20,7 +20,7 @@ from .lip_seal import sealed
 from .load_takes import Hearing, check_sources
 from .performing import Performance, Speech, perform, place, thinned
 from .plan import Group, Plan
-from .report import Report, kept_polish, listed
+from .report import Report, kept_polish
 from .shot import Line
 
 LAST_FRAME = 1_048_574  # Blender's own limit

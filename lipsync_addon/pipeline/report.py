@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..core.messages import Message
-
-_LISTED = 8
+from ..core.messages import Message, listed
 
 
 @dataclass
@@ -45,11 +43,6 @@ class Report:
         if self.unmatched:
             messages.append(Message("No target of their own: {names}", names=", ".join(self.unmatched)))
         return messages
-
-
-def listed(items: Iterable[object]) -> str:
-    unique = list(dict.fromkeys(map(str, items)))
-    return ", ".join(unique[:_LISTED]) + (", …" if len(unique) > _LISTED else "")
 
 
 def kept_polish(names: Iterable[str]) -> Message:

@@ -11,10 +11,9 @@ from ..blender.bake import bake, clear, plans_of
 from ..blender.scene.reading import Order, baked_lines
 from ..blender.scene.speakers import NAMED_STYLES
 from ..blender.scene.strips import speakers
-from ..core.messages import LipSyncError, Message
+from ..core.messages import LipSyncError, Message, listed
 from ..core.settings import Settings
 from ..core.steps import Steps
-from ..pipeline.report import listed
 from ..pipeline.status import lost_by_clearing
 from ..playback import STUDY_SETUPS, STYLES
 from . import state

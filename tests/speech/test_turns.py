@@ -11,7 +11,6 @@ import pytest
 from lipsync_addon.core.timeline import Cue, Take
 from lipsync_addon.speech import analyse, matrices
 from lipsync_addon.speech.turns import find_turns
-from lipsync_addon.speech.turns.axes import principal_axes
 from lipsync_addon.speech.turns.grouping import Speech, group
 
 SAMPLES = Path(__file__).resolve().parents[2] / "sample_assets"
@@ -95,11 +94,3 @@ def test_a_rare_voice_is_found_late_in_a_long_conversation():
     usual = [np.bincount(groups[truth == voice]).argmax() for voice in range(3)]
     assert sorted(usual) == [0, 1, 2]
     assert (groups == np.take(usual, truth)).mean() > 0.98
-
-
-@pytest.mark.parametrize("size", [1, 2, 7, 40])
-def test_the_principal_axes_are_those_that_numpy_finds(size):
-    matrix = np.atleast_2d(np.cov(np.random.default_rng(size).normal(size=(size, 60))))
-    values, axes = principal_axes(matrix)
-    assert np.sort(values) == pytest.approx(np.linalg.eigvalsh(matrix))
-    assert (axes * values) @ axes.T == pytest.approx(matrix, abs=1e-7)

@@ -12,11 +12,10 @@ import bpy
 import numpy as np
 from bpy.types import ID, Object, Scene
 
-from ...core.messages import LipSyncError, Message
+from ...core.messages import LipSyncError, Message, listed
 from ...keys import keyframes as k
 from ...keys.record import Spoken
 from ...mapping.retarget import Address
-from ...pipeline.report import listed
 from ..rig.character import parts_and_armatures
 from ..values import custom_name, get_value, set_value
 from .appearance import appearance, can_be_judged, differ, has_surface, reads_property

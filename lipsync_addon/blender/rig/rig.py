@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from bpy.types import Object, ShapeKey
 
-from ...core.messages import LipSyncError, Message
+from ...core.messages import LipSyncError, Message, listed
 from ...core.mouth.movements import JAW_OPEN, MOVEMENTS
 from ...core.phones import PHONE_ROWS, SHAPE_OF_ROW
 from ...core.visemes import SHAPES, SILENCE, TONGUE_UP
@@ -109,14 +109,10 @@ def _lips_press(wires: Sequence[Wire]) -> bool:
     return closing >= 0.05 * opening
 
 
-def _listed(names: Iterable[str]) -> str:
-    unique = list(dict.fromkeys(names))
-    return ", ".join(unique[:_NAMES_SHOWN]) + (", …" if len(unique) > _NAMES_SHOWN else "")
-
-
 def _nothing_matches(character: Object, found: Found, columns: Sequence[str]) -> LipSyncError:
     keys = [name for holder in shape_key_holders(parts_and_armatures(character)) for name in holder.names]
     asked = [target for _, target in found.asked.targets()] if found.asked else []
+    looked_for = listed(columns, _NAMES_SHOWN)
     if not asked and (texture := likely_texture(parts_and_armatures(character))):
         return LipSyncError(
             "Say which drawing of '{name}' is which mouth: click Map Drawings under Mapping", name=texture
@@ -131,27 +127,31 @@ def _nothing_matches(character: Object, found: Found, columns: Sequence[str]) ->
             "Nothing on '{name}' matches the mapping '{preset}': looked for {names}",
             name=character.name,
             preset=found.asked.name,
-            names=_listed(target.name for target in asked) or _listed(columns),
+            names=listed((target.name for target in asked), _NAMES_SHOWN) or looked_for,
         )
     if any("head_lod0_mesh__" in key for key in keys):
         return LipSyncError(
             "'{name}' is a MetaHuman, which has no visemes and whose jaw is a joint: capture bone poses under "
             "Mapping. Looked for {names}",
             name=character.name,
-            names=_listed(columns),
+            names=looked_for,
         )
     return LipSyncError(
         "No shape key of '{name}' matches: looked for {names}, also with prefixes such as viseme_ and as the "
         "presets name them. Choose its targets under Mapping",
         name=character.name,
-        names=_listed(columns),
+        names=looked_for,
     )
 
 
 def _notes(found: Found, wires: Sequence[Wire]) -> tuple[Message, ...]:
     notes = list({str(wire.obstacle): wire.obstacle for wire in wires if wire.obstacle}.values())
     if found.missing:
-        notes.append(Message("Targets of the mapping that the character lacks: {names}", names=_listed(found.missing)))
+        notes.append(
+            Message(
+                "Targets of the mapping that the character lacks: {names}", names=listed(found.missing, _NAMES_SHOWN)
+            )
+        )
     if all(wire.optional for wire in wires):
         notes.append(Message("Only the jaw bone was found: capture poses under Mapping to move the lips too"))
     return tuple(notes)

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..messages import LipSyncError
+from ..messages import LipSyncError, check_range
 from ..timeline import SAME_TIME, Amount, Take
 from .cues import SHORTEST, cut_to, nearest, overlapping
 
-LEAST_AMOUNT, MOST_AMOUNT = 0.0, 2.0
+LEAST_AMOUNT, MOST_AMOUNT = 0, 2
 _TIERS = ("cues", "words", "phones", "amounts")
 
 
@@ -74,10 +74,7 @@ def deleted(take: Take, span: Span) -> Take:
 
 
 def with_amount(take: Take, span: Span, amount: float) -> Take:
-    if not LEAST_AMOUNT <= amount <= MOST_AMOUNT:
-        raise LipSyncError(
-            "{name} must be from {low} to {high}, not {value}", name="amount", low=0, high=2, value=amount
-        )
+    check_range("amount", amount, LEAST_AMOUNT, MOST_AMOUNT)
     return replace(take, amounts=spliced(take.amounts, span, [Amount(*span, amount)] if amount != 1 else ()))
 
 

@@ -11,7 +11,7 @@ from ...core.arrays import Floats
 from ...core.messages import LipSyncError, Message
 from ...core.timeline import Curves, Take
 from ...core.visemes import SILENT_DB, TONGUE_UP, VISEMES, VOLUME, VOWELS
-from .document import doubt_about, excerpt, listed, plain, to_number
+from .document import doubt_about, excerpt, excerpts, plain, to_number
 from .phones import viseme_named
 from .table import Table, heading
 
@@ -108,7 +108,7 @@ def read_curves(table: Table, rows: Iterable[TimedRow], names: Mapping[int, str]
     notes = []
     if ignored:
         notes.append(
-            Message("{file}: ignored columns without numbers: {names}", file=document.name, names=listed(ignored))
+            Message("{file}: ignored columns without numbers: {names}", file=document.name, names=excerpts(ignored))
         )
     if len(moments) < len(times):
         notes.append(Message("{file}: some times repeat; the last row of each was used", file=document.name))

@@ -4,14 +4,14 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ...core.messages import LipSyncError, Message
+from ...core.messages import LipSyncError, Message, listed
 from ...core.timeline import MAX_HOURS, MAX_SECONDS
 
 Place = int | Message  # a row, or a description where the format has no rows
@@ -42,8 +42,8 @@ def excerpt(value: object) -> str:
     return text if len(text) <= 40 else text[:40] + "…"
 
 
-def listed(names: Sequence[str]) -> str:
-    return ", ".join(excerpt(name) for name in names[:12]) + (", …" if len(names) > 12 else "")
+def excerpts(names: Iterable[str]) -> str:
+    return listed(map(excerpt, names), most=12)
 
 
 def to_number(text: str) -> float | None:
@@ -144,13 +144,15 @@ class Document:
         if not self.voice:
             if len(names) == 1:
                 return names[0]
-            raise LipSyncError("{file} has several voices: choose one of {names}", file=self.name, names=listed(names))
+            raise LipSyncError(
+                "{file} has several voices: choose one of {names}", file=self.name, names=excerpts(names)
+            )
         for spelling in (str, lambda name: plain(name).casefold()):
             for name in names:
                 if spelling(name) == spelling(self.voice):
                     return name
         raise LipSyncError(
-            "{file} has no voice '{voice}': it has {names}", file=self.name, voice=self.voice, names=listed(names)
+            "{file} has no voice '{voice}': it has {names}", file=self.name, voice=self.voice, names=excerpts(names)
         )
 
     def stated_rate(self, value: object, place: Place, field: str) -> float:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...core.messages import Message
 from ...core.timeline import SAME_TIME, Take, Word
 from . import lyrics, phones
-from .document import Document, Place, excerpt, listed
+from .document import Document, Place, excerpt, excerpts
 from .segments import CONSONANT_LENGTH, Segment, to_take
 from .words import with_words
 
@@ -78,7 +78,7 @@ def sung(document: Document, notes: Iterable[Note], tempos: Sequence[Tempo]) -> 
     take = with_words(take, words)
     if not unread:
         return take
-    names = listed(list(dict.fromkeys(note.lyric for note in unread)))
+    names = excerpts(list(dict.fromkeys(note.lyric for note in unread)))
     resting = Message("{file}: the mouth rests on unknown labels: {names}", file=document.name, names=names)
     return replace(take, notes=(*take.notes, resting))
 

@@ -11,7 +11,7 @@ from ...core.phones import Sound, sounds_of
 from ...core.timeline import SAME_TIME, Cue, Phone, Take, Word, tidy
 from ...core.visemes import SHAPES, SILENCE, VOWELS
 from . import phones
-from .document import Document, Place, excerpt, listed, plain
+from .document import Document, Place, excerpt, excerpts, plain
 from .phone_names import phone_named
 from .phones import Alphabet, Shapes
 from .words import with_words
@@ -64,11 +64,11 @@ def to_take(document: Document, segments: Iterable[Segment], alphabets: Sequence
     resting = [label for label in unknown if label not in guessed]
     notes = []
     if guessed:
-        pairs = listed([f"{label} → {found[0]}" for label, found in guessed.items()])
+        pairs = excerpts([f"{label} → {found[0]}" for label, found in guessed.items()])
         notes.append(Message("{file}: unknown labels took the nearest shape: {names}", file=document.name, names=pairs))
     if resting:
         notes.append(
-            Message("{file}: the mouth rests on unknown labels: {names}", file=document.name, names=listed(resting))
+            Message("{file}: the mouth rests on unknown labels: {names}", file=document.name, names=excerpts(resting))
         )
     shapes |= guessed
     timed = list(_one_by_one(ordered, shapes))

@@ -7,7 +7,7 @@ from typing import TextIO
 from ...core.messages import LipSyncError, Message
 from ...core.timeline import Take, Word
 from ...core.visemes import SILENCE
-from ..parsing.document import Document, excerpt, listed
+from ..parsing.document import Document, excerpt, excerpts
 from ..parsing.segments import Segment, to_take, until_next, without_gaps
 from ..parsing.tiers import ALPHABETS, Tier, phone_tiers, word_tier
 from ..parsing.words import with_words
@@ -92,7 +92,7 @@ def read(document: Document) -> Take | None:
     if document.voice:  # any tier can be asked for by its name
         found |= {name: segments for name, segments in tiers if name == document.voice and name not in found}
     if not found:
-        names = listed([tier.name for tier in tiers])
+        names = excerpts([tier.name for tier in tiers])
         raise LipSyncError(
             "{file} has no tier with phones in it; its tiers are: {names}", file=document.name, names=names
         )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...core.messages import LipSyncError, Message
 from ...core.timeline import Take
 from ..parsing import phones
-from ..parsing.document import Document, distinct, excerpt, listed
+from ..parsing.document import Document, distinct, excerpt, excerpts
 from ..parsing.records import Record, amount, field, folded, records, top
 from ..parsing.score import Note, Tempo, sung
 from ..parsing.segments import Segment, to_take
@@ -106,7 +106,9 @@ def _talk(document: Document, lines: list[_Line], chosen: str) -> Take:
     take = to_take(document, segments, (phones.japanese,))
     if document.voice or len(speakers := _speakers(lines)) == 1:
         return take
-    note = Message("{file} has several voices, and all were read: {names}", file=document.name, names=listed(speakers))
+    note = Message(
+        "{file} has several voices, and all were read: {names}", file=document.name, names=excerpts(speakers)
+    )
     return replace(take, notes=(*take.notes, note))
 
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from ...core.arrays import Floats, Indices
 from ..matrices import product
-from .axes import principal_axes
 
 TRUST = 0.8  # neither pieces nor directions are as independent as the model has them
 SPREAD_SHARE = 0.5  # new voices differ less along the directions than those that they were fitted on
@@ -64,9 +63,9 @@ def _standardised(pieces: Speech, spread: Floats) -> tuple[Speech, Floats]:
     steps /= (scale := steps.std())
     own = min(len(steps) / (len(steps) + PRIOR_PIECES), MOST_OWN)
     within = own * product(steps.T, steps) / len(steps) + (1 - own) * np.eye(len(spread))
-    variances, directions = principal_axes(within)
+    variances, directions = np.linalg.eigh(within)
     whitening = directions / np.sqrt(variances)
-    spread, axes = principal_axes(np.einsum("ia,i,ib->ab", whitening, spread, whitening))
+    spread, axes = np.linalg.eigh(np.einsum("ia,i,ib->ab", whitening, spread, whitening))
     turning = np.einsum("ia,ab->ib", whitening, axes) / scale
     turned = product(pieces.sums.astype(np.float32), turning.astype(np.float32))
     return Speech(turned.astype(float), pieces.seconds), spread

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 
 from ....core.face import BLINK, EYES_OPEN
-from ....core.messages import LipSyncError, Message
+from ....core.messages import LipSyncError, Message, listed
 from ....mapping.bones.skeleton import Skeleton
 from ....mapping.detect import locate, portable
 from ....mapping.face.bones import Head, face_poses, find_head
@@ -16,7 +16,6 @@ from ....mapping.face.rig import FaceRig
 from ....mapping.library import find_preset, user_presets
 from ....mapping.preset import DRAWN_KINDS, LAYER, OBJECT, POSE, Preset, Target
 from ....mapping.retarget import Control
-from ....pipeline.report import listed
 from ...keys import obstacles
 from ...keys.actions import current_layer
 from ..bones.skeleton import read_skeleton
