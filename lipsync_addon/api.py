@@ -16,7 +16,7 @@ from .core.steps import finish
 from .core.timeline import Amount, Cue, Curves, Frames, Take, Turn, Word
 from .core.voices import check_count, find_voice, spoken_by, voices_of
 from .core.words import Guess
-from .pipeline.shot import PLACED, Line
+from .pipeline.line import PLACED, Line, Source
 from .playback import STUDY_SETUPS, STYLES
 from .playback.export import as_played
 from .speech.turns import find_turns
@@ -169,10 +169,10 @@ def edit(
     _register()
     scene, speaker = find_character(character) if character else (current_scene(), None)
     first, *others = _lines(scene, source, strip, start, transcript, language, file_fps, line)
-    if first.take or any(other.name != first.name for other in others):
+    if first.source.take or any(other.name != first.name for other in others):
         raise LipSyncError("Give one sound strip or one file to edit")
     if not first.is_strip:
-        first = replace(first, voice=str(voice or ""), channel=side_of(channel))
+        first = first.read_with(voice=str(voice or ""), channel=side_of(channel))
     editor = Editor(first, scene, speaker, settings)
     editor.analyse()
     return editor
@@ -244,15 +244,14 @@ def _lines(
     elif source is not None and strip is None:
         start = scene.frame_start if start is None else start
         path, take = (Path("take"), source) if isinstance(source, Take) else (Path(source).absolute(), None)
-        placed = Line(
-            f"{path.name}@{start:g}", path, scene, start / fps_of(scene), id=f"line {name}" if name else PLACED
-        )
-        lines = [replace(placed, take=take, file_fps=file_fps)]
+        read = Source(path, take, file_fps=file_fps)
+        line_id = f"line {name}" if name else PLACED
+        lines = [Line(f"{path.name}@{start:g}", read, scene.session_uid, start / fps_of(scene), id=line_id)]
     else:
         raise LipSyncError("Give either a source, or a strip and no start frame")
     if transcript:
-        lines = [replace(each, transcript=transcript, language="auto") for each in lines]
-    return [replace(each, language=language or each.language) for each in lines]
+        lines = [each.read_with(transcript=transcript, language="auto") for each in lines]
+    return [each.read_with(language=language or each.source.language) for each in lines]
 
 
 def _register() -> None:

@@ -11,10 +11,11 @@ from ..core.settings import AUTO, Settings
 from ..core.steps import Pause, Steps, finish
 from ..pipeline import bake as pipeline
 from ..pipeline.bake import Change
+from ..pipeline.line import Line
 from ..pipeline.load_takes import Hearing
 from ..pipeline.plan import Plan
 from ..pipeline.report import Report, kept_polish
-from ..pipeline.shot import NATURAL_COLUMNS, USUAL_COLUMNS, Line
+from ..pipeline.shot import NATURAL_COLUMNS, USUAL_COLUMNS
 from ..upgrade import migration
 from .audio.analysis import hearing_of
 from .keys.mouth_check import check_mouth_moves
@@ -45,7 +46,7 @@ NOT_FOLLOWED = Message("Click Bake Lip Sync to see this edit on the mouth")
 def plans_of(orders: Sequence[Order]) -> list[Plan]:
     """For looking only: it changes nothing, so a panel may call it."""
     sources = Sources()
-    return [Plan(Reading(order, sources).shot) for order in orders]
+    return [Reading(order, sources).plan() for order in orders]
 
 
 def bake(orders: Sequence[Order], afresh: bool = False, redo: bool = False) -> Steps[Report]:
@@ -54,14 +55,14 @@ def bake(orders: Sequence[Order], afresh: bool = False, redo: bool = False) -> S
     With `afresh` the picked lines lose their polish. With `redo` no line counts as up to date.
     """
     for order in orders:
-        yield from measure_strips.probe(order.lines or ())
-        yield from measure_strips.probe(
-            line for line in strip_lines(order.scene) if line.id or (line.speakers and not order.lines)
+        yield from measure_strips.measure(order.lines or ())
+        yield from measure_strips.measure(
+            line for line in strip_lines(order.scene) if line.id or (line.casting.speakers and not order.lines)
         )
     sources, readings = _read(orders)
     plans = {}
     for reading in readings:
-        plans[Plan(reading.shot, (reading.shot.picked or ()) if afresh else (), redo)] = reading
+        plans[reading.plan(afresh, redo)] = reading
         yield Pause.BREATH
     return (yield from _carry_out(plans, hearing_of(sources.takes), lambda first: bake(orders[first:], afresh, redo)))
 
@@ -71,7 +72,7 @@ def follow(orders: Sequence[Order], is_edited: Callable[[Line], bool]) -> Steps[
     sources, readings = _read(orders)
     plans, notes = {}, []
     for reading in readings:
-        plan = Plan(reading.shot)
+        plan = reading.plan()
         if locked := [line.label for line in plan.past if plan.is_locked(line) and is_edited(line)]:
             notes.append(Message("Left as it is, being locked: {names}", names=listed(locked)))
         plan.follow(is_edited)
@@ -81,7 +82,7 @@ def follow(orders: Sequence[Order], is_edited: Callable[[Line], bool]) -> Steps[
     if not lines:
         return Report(notes=notes)
     cues = [len(overlapping(sources.takes.cues(line) or (), *line.heard)) for line in lines]
-    is_unheard = any(line.is_untimed or (line.is_sound and not sources.takes.heard(line)) for line in lines)
+    is_unheard = any(line.warp is None or (line.source.is_sound and not sources.takes.heard(line)) for line in lines)
     if is_unheard or sum(cues) > MOST_FOLLOWED_CUES:
         return Report(notes=[NOT_FOLLOWED, *notes])
     rest = [reading.order for reading in plans.values()]
@@ -125,7 +126,7 @@ def _carry_out(plans: dict[Plan, Reading], hearing: Hearing, again: Callable[[in
 def clear(characters: Sequence[tuple[bpy.types.Scene, bpy.types.Object]]) -> tuple[int, list[Message]]:
     """Takes out all that was baked on the characters and is not locked. Returns how many lines, and any notes."""
     _, readings = _read([Order(scene, character, Settings()) for scene, character in characters])
-    plans = [Plan(reading.shot) for reading in readings]
+    plans = [reading.plan() for reading in readings]
     preparations = [_preparation(reading, pipeline.clear(plan)) for reading, plan in zip(readings, plans, strict=True)]
     for preparation in preparations:
         finish(preparation.prepare())
@@ -140,7 +141,7 @@ def clear(characters: Sequence[tuple[bpy.types.Scene, bpy.types.Object]]) -> tup
 def lock(order: Order, name: str, locked: bool) -> None:
     """Locks or unlocks the baked line that the panel knows by this name."""
     _, (reading,) = _read([order])
-    keys = Plan(reading.shot).keys_named(name)
+    keys = reading.plan().keys_named(name)
     if not keys:
         raise LipSyncError("'{name}' is not baked yet", name=name)
     changed = {}
@@ -154,9 +155,9 @@ def lock(order: Order, name: str, locked: bool) -> None:
 
 def forget_kept_polish(scene: bpy.types.Scene, character: bpy.types.Object) -> None:
     _, (reading,) = _read([Order(scene, character, Settings())])
-    memory = reading.memory
-    memory.kept = []
-    memory.save(memory.packed(reading.shot.known, None), from_strips=False)
+    state = reading.state
+    state.kept = []
+    state.save(state.packed(reading.shot.known, None), from_strips=False)
 
 
 def _read(orders: Sequence[Order]) -> tuple[Sources, list[Reading]]:
@@ -172,28 +173,28 @@ def _read(orders: Sequence[Order]) -> tuple[Sources, list[Reading]]:
 def _preparation(reading: Reading, change: Change) -> Preparation:
     order = reading.order
     return Preparation(
-        order.character, reading.parts, reading.layers, change, order.settings.nla, reading.memory.unanimated
+        order.character, reading.parts, reading.layers, change, order.settings.nla, reading.state.unanimated
     )
 
 
 def _check(reading: Reading, plan: Plan) -> None:
     """Raises what would stop the bake of a sound, whose columns are known before it is heard."""
-    if any(line.is_sound for group in plan.redone for line in group):
+    if any(line.source.is_sound for group in plan.redone for line in group):
         is_natural = plan.shot.settings.motion.algorithm in (AUTO, "natural")
-        channels = plan.shot.rig(NATURAL_COLUMNS if is_natural else USUAL_COLUMNS).keyed()
+        channels = reading.rig(NATURAL_COLUMNS if is_natural else USUAL_COLUMNS).keyed()
         _preparation(reading, Change(plan.records, plan.dropped)).check(channels)
 
 
 def _write(reading: Reading, preparation: Preparation) -> Steps[list[Message]]:
-    order, memory, change = reading.order, reading.memory, preparation.change
+    order, state, change = reading.order, reading.state, preparation.change
     targets, shot = list(preparation.targets.values()), reading.shot
     new = [line.line for line in change.spoken]
     kept = [*change.kept, *preparation.homeless]
-    if not targets and change.claimed <= set(shot.known) and len(kept) == len(memory.kept):
+    if not targets and change.claimed <= set(shot.known) and len(kept) == len(state.kept):
         return []
     writer = Writer(order.character, preparation.ownership)
     notes = writer.notes
-    if hidden := {each.line.name for each in preparation.homeless} - {each.line.name for each in memory.kept}:
+    if hidden := {each.line.name for each in preparation.homeless} - {each.line.name for each in state.kept}:
         notes.append(kept_polish(sorted(hidden)))
     if not order.settings.nla and any(target.new_strips for target in targets):
         notes.append(Message("The keys of '{name}' are on an NLA track, to fit its other tracks", name=shot.name))
@@ -201,12 +202,12 @@ def _write(reading: Reading, preparation: Preparation) -> Steps[list[Message]]:
         store_mapping(order.character, reading.followed)
         notes.append(Message("The mapping of '{name}' has followed the targets that were renamed", name=shot.name))
 
-    memory.kept = kept
-    memory.note(record for target in targets for record in target.records)
+    state.kept = kept
+    state.note(record for target in targets for record in target.records)
     staying = {line.key for record in change.records for line in record.lines} - change.dropped
     known = ({*shot.known, *change.claimed} & staying) | {line.key for line in new}
-    packed = memory.packed(known, reading.mapping if new and not order.settings.preset else None)
+    packed = state.packed(known, reading.mapping if new and not order.settings.preset else None)
     writer.put_aside(action for target in targets for action in target.unsure)
     yield from writer.write(targets)
-    memory.save(packed, from_strips=any(line.is_strip for line in new))
+    state.save(packed, from_strips=any(line.is_strip for line in new))
     return notes

@@ -18,14 +18,14 @@ from ..core.steps import Steps, aside, finish
 from ..core.timeline import Cue, Take, Turn, Word
 from ..core.visemes import SHAPES
 from ..core.voices import check_count, find_voice, given, voices_of
+from ..pipeline.line import Line
 from ..pipeline.load_takes import check_sources
-from ..pipeline.shot import Line
 from .audio.analysis import hearing_of, retyped, turns_in
 from .bake import MOST_FOLLOWED_CUES, NOT_FOLLOWED, follow
 from .rig import character_of
 from .scene.lookup import find_character
 from .scene.reading import Order, baked_lines
-from .scene.sources import fps_of
+from .scene.sources import fps_of, home_of, sound_of
 from .scene.speakers import CHARACTER_TYPES, scene_of, voice_entry
 from .storage.settings import saved_settings
 from .storage.takes import Takes
@@ -58,7 +58,7 @@ class Editor:
 
     def analyse(self) -> None:
         """Does nothing if that has been done."""
-        line, takes = replace(self.line, voice="") if self.line.is_sound else self.line, Takes()
+        line, takes = self.line.read_with(voice="") if self.line.source.is_sound else self.line, Takes()
         finish(check_sources([line]))
         if takes.cues(line) is None:
             hearing = hearing_of(takes)
@@ -111,7 +111,7 @@ class Editor:
         if not self.line.is_strip:
             raise LipSyncError("Only the voices of a strip have characters: bake a file with its Voice")
         name, speaker = find_voice(self.voices, str(voice), self.line.label), character and find_character(character)[1]
-        voice_entry(self.line.sound, name).character = speaker
+        voice_entry(sound_of(self.line), name).character = speaker
 
     def unsplit(self) -> None:
         """Forgets the turns that were found or moved, and the voices' characters."""
@@ -119,7 +119,7 @@ class Editor:
         if takes.shown(self.line):
             takes.store_directions(self.line, takes.directions(self.line)._replace(voices=(), turns=()))
         if self.line.is_strip:
-            self.line.sound.lipsync_voices.clear()
+            sound_of(self.line).lipsync_voices.clear()
 
     def change(self, edited: Take) -> list[Message]:
         """Any edit: `edited` is `take` with other cues, words, phones, amounts or turns."""
@@ -130,7 +130,7 @@ class Editor:
         self._need_sound()
         if voices is not None:
             check_count(voices)
-        line, takes = replace(self.line, voice=""), Takes()
+        line, takes = self.line.read_with(voice=""), Takes()
         hearing = hearing_of(takes)
         yield from check_sources([line])
         yield from hearing.hear([line], self._fps)
@@ -149,8 +149,8 @@ class Editor:
         takes.store(hearing.fresh)
         takes = Takes()
         takes.store_directions(line, takes.directions(line)._replace(voices=names if turns else (), turns=turns))
-        if line.is_strip and not line.sound.library:
-            _keep_voices(line.sound, names, self.panel)
+        if line.is_strip and not sound_of(line).library:
+            _keep_voices(sound_of(line), names, self.panel)
         found = turns or heard.turns
         count = len({turn.voice for turn in found})
         summary = Message("Found {turns} turn(s) of {voices} voice(s)", turns=len(found), voices=count)
@@ -158,21 +158,21 @@ class Editor:
 
     @property
     def _fps(self) -> float:
-        return fps_of(self.line.home)
+        return fps_of(home_of(self.line))
 
     def _need_sound(self) -> None:
-        if not self.line.is_sound:
+        if not self.line.source.is_sound:
             raise LipSyncError("{file} is not a sound, and this needs one", file=self.line.label)
 
     def _direct(self, directions: Directions) -> list[Message]:
-        takes, digest = Takes(), self.line.digest
+        takes, digest = Takes(), self.line.source.digest
         before = takes.directions(self.line)
         is_long = len(cue_edits.overlapping(self.take.cues or (), *self.line.heard)) > MOST_FOLLOWED_CUES
         takes.store_directions(self.line, directions)
 
         def is_edited(line: Line) -> bool:
             try:
-                return line.digest == digest and before.within(*line.heard) != directions.within(*line.heard)
+                return line.source.digest == digest and before.within(*line.heard) != directions.within(*line.heard)
             except LipSyncError:  # another strip's file is missing
                 return False
 
@@ -193,7 +193,7 @@ class Editor:
         orders = []
         for character in dict.fromkeys(filter(None, characters)):
             scene = scene_of(character, self.panel)
-            if scene and any(old.digest == line.digest for old in baked_lines(character)):
+            if scene and any(old.digest == line.source.digest for old in baked_lines(character)):
                 settings = self.settings or saved_settings(self.panel, character)
                 orders.append(Order(scene, character, settings, None if line.is_strip else [line]))
         return orders

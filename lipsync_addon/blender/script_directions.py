@@ -10,10 +10,11 @@ from bpy.types import Object, Scene
 from ..core.face import FACE_LIMITS, check_emotion
 from ..core.messages import LipSyncError, check_range
 from ..core.voices import check_count, find_voice, voices_of
-from ..pipeline.shot import Line
+from ..pipeline.line import Line
 from ..playback import STYLES
 from .audio.decoding import side_of
 from .editor import Editor
+from .scene.sources import sound_of, strip_of
 from .scene.speakers import transcript_in, voice_entry, voice_speakers
 from .storage.takes import Takes
 
@@ -58,33 +59,32 @@ def directed(lines: Sequence[Line], given: LineOptions, scene: Scene, character:
 def _with_fields(line: Line, given: LineOptions, undo: ExitStack) -> Line:
     fields = {name: getattr(given, name) for name in ("strength", "style", "channel", "emotion", "emotion_amount")}
     for name, value in fields.items() if line.is_strip else ():
-        strip = line.home.sequence_editor.strips_all[line.name]
+        strip = strip_of(line)
         if value is not None:
             undo.callback(setattr, strip, f"lipsync_{name}", getattr(strip, f"lipsync_{name}"))
             setattr(strip, f"lipsync_{name}", value)
-    channel = line.channel if given.channel is None else side_of(given.channel)
-    if channel and not line.is_sound:
+    channel = line.source.channel if given.channel is None else side_of(given.channel)
+    if channel and not line.source.is_sound:
         raise LipSyncError("{file} is not a sound, and this needs one", file=line.label)
-    return replace(
-        line,
-        strength=line.strength if given.strength is None else given.strength,
-        style=(given.style or line.style).removeprefix("usual"),
-        channel=channel,
-        emotion=(given.emotion or line.emotion).removeprefix("usual"),
-        emotion_amount=line.emotion_amount if given.emotion_amount is None else given.emotion_amount,
-        voice="" if line.is_strip else given.voice or "",
+    now = line.delivery
+    delivery = now._replace(
+        strength=now.strength if given.strength is None else given.strength,
+        style=(given.style or now.style).removeprefix("usual"),
+        emotion=(given.emotion or now.emotion).removeprefix("usual"),
+        emotion_amount=now.emotion_amount if given.emotion_amount is None else given.emotion_amount,
     )
+    return replace(line.read_with(channel=channel, voice="" if line.is_strip else given.voice or ""), delivery=delivery)
 
 
 def _choose_voice(editor: Editor, given: LineOptions, character: Object, undo: ExitStack) -> None:
     line = editor.line
-    if line.take and given.voices == len(voices_of(line.take)):
+    if line.source.take and given.voices == len(voices_of(line.source.take)):
         return
     if not given.voice or not (given.voices or line.is_strip):
         return
     before = Takes().directions(line)
     if line.is_strip:
-        undo.callback(_recast, line.sound, voice_speakers(line.sound))
+        undo.callback(_recast, sound_of(line), voice_speakers(sound_of(line)))
     # Turns that are there already may have been put right by hand.
     if given.voices and given.voices != len(before.voices):
         editor.split(given.voices)
@@ -93,9 +93,9 @@ def _choose_voice(editor: Editor, given: LineOptions, character: Object, undo: E
         editor.analyse()
         if editor.voices:
             voice = find_voice(editor.voices, given.voice, line.label)
-            others = [(name, other) for name, other in voice_speakers(line.sound) if other != character]
-            _recast(line.sound, [*others, (voice, character)])
-            if line.transcript != transcript_in(line.sound.lipsync_transcript).get("transcript", ""):
+            others = [(name, other) for name, other in voice_speakers(sound_of(line)) if other != character]
+            _recast(sound_of(line), [*others, (voice, character)])
+            if line.source.transcript != transcript_in(sound_of(line).lipsync_transcript).get("transcript", ""):
                 # The strip does not keep a script's transcript, so it must keep the turns of its names.
                 Takes().store_directions(line, before._replace(voices=editor.voices, turns=editor.take.turns))
                 undo.callback(lambda: Takes().store_directions(line, before))

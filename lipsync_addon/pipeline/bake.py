@@ -16,12 +16,12 @@ from ..keys.record import Baked, Clock, Polish, Record, Spoken
 from ..mapping.retarget import Address, Channels
 from .carry_polish import carry
 from .face.acting import Acting
+from .line import Line
 from .lip_seal import sealed
 from .load_takes import Hearing, check_sources
 from .performing import Performance, Speech, perform, place, thinned
 from .plan import Group, Plan
 from .report import Report, kept_polish
-from .shot import Line
 
 LAST_FRAME = 1_048_574  # Blender's own limit
 MANY_CUES = 10_000  # a quarter of an hour of speech
@@ -63,7 +63,7 @@ def bake(plans: Sequence[Plan], hearing: Hearing, check: Callable[[Plan], Any]) 
         for group in plan.redone:
             fps = plan.shot.shown_fps
             placed = {line: place(line, hearing.takes[line], plan.nudge(line), fps) for line in _heard_of(plan, group)}
-            acting = Acting(plan, group, placed, hearing.turns, report) if group in plan.watches else None
+            acting = Acting(plan, group, placed, hearing.turns, report) if group in plan.face_stretches else None
             speech = yield from _speech(plan, placed, acting, hearing, report)
             mouth.update(address for keys in speech.values() for address in keys)
             report.lines += sum(bool(keys) for line, keys in speech.items() if not plan.is_locked(line))
@@ -100,7 +100,7 @@ def _speech(
         work = partial(perform, placed, [(line.start, line.end) for line in lines], motion, shot.shown_fps)
         performance = yield from aside(work, is_slow=sum(len(take.cues or ()) for take in placed) > MANY_CUES)
         channels = _retargeted(plan, lines, performance, acting, hearing, report)
-        sealing = shot.rig(performance.frames.columns).sealing if channels else ()
+        sealing = plan.character.rig(performance.frames.columns).sealing if channels else ()
         keys = yield from thinned(performance, channels, len(lines), shot.fps / shot.shown_fps, sealing)
         speech |= {line: own for line, own, its in zip(lines, keys, motions, strict=True) if its == motion}
     return speech
@@ -121,10 +121,10 @@ def _retargeted(
         return {}
     if max(-frames.first, frames.last) > LAST_FRAME:
         raise LipSyncError("{file} would reach past Blender's last frame", file=lines[0].label)
-    rig = shot.rig(frames.columns)
+    rig = plan.character.rig(frames.columns)
     if frames.mouth:
         keyed_on = np.arange(frames.first, frames.last + 1) * shot.fps / shot.shown_fps
-        expression = plan.staging.expression(rig, keyed_on, acting.on_the_lips(keyed_on) if acting else {})
+        expression = plan.own_animation.expression(rig, keyed_on, acting.on_the_lips(keyed_on) if acting else {})
         channels = sealed(rig, frames, performance.presence, expression)
     else:
         channels = rig.channels(frames, performance.presence)
@@ -159,8 +159,8 @@ def baked_line(plan: Plan, line: Line, stamp: str, size: int) -> Baked:
         key=uuid.uuid4().hex[:16],
         id=line.id,
         name=line.label,
-        path=str(line.path),
-        digest=line.digest,
+        path=str(line.source.path),
+        digest=line.source.digest,
         is_strip=line.is_strip,
         speaker=shot.speaker_of(line),
         stamp=stamp,
@@ -171,8 +171,8 @@ def baked_line(plan: Plan, line: Line, stamp: str, size: int) -> Baked:
         heard=line.heard,
         clocks=_clocks(line, nudge, shot.fps),
         nudge=nudge,
-        warp=line.warp,
-        listener=plan.listener if plan.watches else "",
+        warp=line.warp or (),
+        listener=plan.listener if plan.face_stretches else "",
     )
 
 
@@ -213,7 +213,7 @@ def _with_polish(plan: Plan, spoken: dict[Line, Spoken], report: Report) -> Chan
     if locked := [line.label for line in lines if plan.is_locked(line)]:
         report.notes.append(Message("Left as it is, being locked: {names}", names=listed(locked)))
     spoken_lines = [line for line in ready if line.speech or line.polish]
-    return Change(plan.records, plan.dropped, spoken_lines, returning, carried.kept, set(plan.heirs))
+    return Change(plan.records, plan.dropped, spoken_lines, returning, carried.kept, set(plan.matches))
 
 
 def _no_speech(line: Line) -> LipSyncError:

@@ -11,9 +11,9 @@ from ..core.arrays import Floats, Indices, Mask
 from ..keys import keyframes as k
 from ..keys.record import END_REACH, END_SOUND, END_TIME, END_WHOLE, LINE, SOUND, Baked, Polish, Spoken
 from ..mapping.retarget import Address
+from .line import Line
 from .match_strips import says_the_same
 from .plan import Plan
-from .shot import Line
 
 VISIBLE_CHANGE = 0.03  # of a channel's travel
 
@@ -34,21 +34,21 @@ def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
     earlier = [each for each in plan.shot.kept if each.line.key not in discarded]
     by_sound = defaultdict(list)
     for line in spoken:
-        by_sound[line.digest].append(line)
+        by_sound[line.source.digest].append(line)
     ids = {line.id for line in plan.shot.lines} | set(plan.shot.elsewhere)
 
     result, moves = Carried([], [], [], {}), []
     for is_lifted, polish in [*((True, each) for each in lifted), *((False, each) for each in earlier)]:
         old = polish.line
-        pieces = (line for line in plan.heirs.get(old.key, ()) if line in spoken)
-        heirs = [spoken[line].line for line in pieces if says_the_same(old, line)]
+        pieces = (line for line in plan.matches.get(old.key, ()) if line in spoken)
+        matches = [spoken[line].line for line in pieces if says_the_same(old, line)]
         if old.key in plan.baked and old.key not in plan.dropped:
-            heirs = [plan.baked[old.key]]
+            matches = [plan.baked[old.key]]
         others = (line for line in by_sound[old.digest] if _may_take(plan, polish, line, old.id in ids))
         if polish.address is None:
-            placed, rest = list[Polish](), None if heirs or any(others) else polish
-        elif plan.shot.has(polish.address):
-            placed, rest = _shared_out(polish, heirs)
+            placed, rest = list[Polish](), None if matches or any(others) else polish
+        elif plan.character.has(polish.address):
+            placed, rest = _shared_out(polish, matches)
             more, rest = _shared_out(rest, [spoken[line].line for line in others]) if rest else ([], rest)
             placed += more
         else:
@@ -56,7 +56,7 @@ def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
         result.placed.extend(placed)
         moves += [(old, each) for each in placed if is_lifted]
         if rest:
-            holder = heirs[0] if heirs else replace(old, nudge=_nudge(plan, old.key)) if is_lifted else old
+            holder = matches[0] if matches else replace(old, nudge=_nudge(plan, old.key)) if is_lifted else old
             result.kept.append(replace(rest, line=holder))
             result.newly_kept.extend([holder.name] * is_lifted)
     result.changed.update(_changed_under(plan, spoken, moves))
@@ -64,14 +64,14 @@ def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
 
 
 def _nudge(plan: Plan, key: str) -> float:
-    heirs = plan.heirs.get(key)
-    return plan.nudge(heirs[0]) if heirs and says_the_same(plan.baked[key], heirs[0]) else plan.baked[key].nudge
+    matches = plan.matches.get(key)
+    return plan.nudge(matches[0]) if matches and says_the_same(plan.baked[key], matches[0]) else plan.baked[key].nudge
 
 
 def _may_take(plan: Plan, polish: Polish, line: Line, strip_lives: bool) -> bool:
-    """Whether a line that is not its heir may get polish: it is the strip come back, or now plays that sound."""
+    """Whether a line that is not its match may get polish: it is the strip come back, or now plays that sound."""
     past = plan.past.get(line)
-    if past is None or past.digest != line.digest:
+    if past is None or past.digest != line.source.digest:
         return line.id == polish.line.id or (line.is_strip and polish.line.is_strip and not strip_lives)
     sounds = np.append(polish.poses[:, SOUND], polish.stretches[:, :, END_SOUND])
     return line.id == polish.line.id and line.is_strip and not _hears(past, sounds).all()

@@ -9,23 +9,24 @@ from typing import NamedTuple
 from ..core.messages import LipSyncError
 from ..keys.moves import NUDGE
 from ..keys.record import Baked
-from .shot import PLACED, Line, Shot
+from .line import PLACED, Line
+from .shot import Shot
 
 SAME_PLACE = 1e-3  # seconds
 
 
-class Heirs(NamedTuple):
+class Matches(NamedTuple):
     lines: dict[str, list[Line]]  # by a baked line's key: its strip, or the pieces of it
     deleted: set[str]  # known to be gone. A line with neither belongs to another scene or file
 
 
-def find_heirs(shot: Shot, baked: Sequence[Baked]) -> Heirs:
+def match_strips(shot: Shot, baked: Sequence[Baked]) -> Matches:
     strips = [line for line in shot.lines if line.is_strip]
     if shot.picked is not None and not strips:
         same = [old for old in baked if _is_same_file_line(old, shot.lines[0])]
         # After a move of the project, copies of one file are told apart by the folders that they are in.
-        shared = {old.key: _shared_ending(Path(old.path), shot.lines[0].path) for old in same}
-        return Heirs({key: list(shot.lines) for key, count in shared.items() if count == max(shared.values())}, set())
+        shared = {old.key: _shared_ending(Path(old.path), shot.lines[0].source.path) for old in same}
+        return Matches({key: list(shot.lines) for key, count in shared.items() if count == max(shared.values())}, set())
     families, named = defaultdict(list), defaultdict(list)
     for line in strips:
         families[line.id].append(line)
@@ -35,58 +36,58 @@ def find_heirs(shot: Shot, baked: Sequence[Baked]) -> Heirs:
         return families[old.id] if old.id else named[old.name]
 
     ours = [old for old in baked if old.is_strip and not _is_another_scenes(old, family(old), shot)]
-    heirs: dict[str, list[Line]] = {}
+    matches: dict[str, list[Line]] = {}
     taken: set[Line] = set()
 
-    def inherit(old: Baked, candidates: Iterable[Line]) -> None:
+    def pair(old: Baked, candidates: Iterable[Line]) -> None:
         free = [line for line in candidates if line not in taken]
-        if free and old.key not in heirs:
-            heirs[old.key] = [
+        if free and old.key not in matches:
+            matches[old.key] = [
                 min(free, key=lambda line: (-round(_overlap(old.heard, line.heard), 1), abs(line.origin - old.origin)))
             ]
-            taken.update(heirs[old.key])
+            taken.update(matches[old.key])
 
     for old in ours:
-        inherit(old, (line for line in named[old.name] if old.id in ("", line.id) and has_sound_of(old, line)))
-    for old in (old for old in ours if old.key not in heirs):
-        inherit(old, (line for line in family(old) if _is_in_place(old, line)))
-    for old in (old for old in ours if old.key not in heirs):
-        inherit(old, (line for line in family(old) if has_sound_of(old, line)))
+        pair(old, (line for line in named[old.name] if old.id in ("", line.id) and has_sound_of(old, line)))
+    for old in (old for old in ours if old.key not in matches):
+        pair(old, (line for line in family(old) if _is_in_place(old, line)))
+    for old in (old for old in ours if old.key not in matches):
+        pair(old, (line for line in family(old) if has_sound_of(old, line)))
     unclaimed = defaultdict(list)
     for line in (line for line in strips if line not in taken):
         unclaimed[line.id].append(line)
-    for old in (old for old in ours if old.key in heirs):
-        _add_pieces(old, heirs[old.key], unclaimed[old.id], taken, 1.01 / shot.fps)
-    for old in (old for old in ours if old.key not in heirs):
-        inherit(
-            old, (line for line in family(old) if line.name == old.name or abs(line.origin - old.origin) < SAME_PLACE)
-        )
-    for old in (old for old in ours if old.key not in heirs):
+    for old in (old for old in ours if old.key in matches):
+        _add_pieces(old, matches[old.key], unclaimed[old.id], taken, 1.01 / shot.fps)
+    for old in (old for old in ours if old.key not in matches):
+        pair(old, (line for line in family(old) if line.name == old.name or abs(line.origin - old.origin) < SAME_PLACE))
+    for old in (old for old in ours if old.key not in matches):
         if strip := [line for line in named[old.name] if line.id == old.id]:
-            heirs[old.key] = strip[:1]  # it was also baked on a part of the character by itself
+            matches[old.key] = strip[:1]  # it was also baked on a part of the character by itself
 
     # A strip that was deleted and added again, or a character that was appended to a file that has its sound.
-    orphans = [old for old in ours if old.key not in heirs]
+    orphans = [old for old in ours if old.key not in matches]
     by_sound = defaultdict(list)
     for line in strips if orphans else ():
-        if line not in taken and (line.speaker in shot.parts or line in (shot.picked or ())):
+        if line not in taken and (line.casting.speaker in shot.parts or line in (shot.picked or ())):
             by_sound[_digest(line)].append(line)
     for old in orphans:
-        inherit(old, (line for line in by_sound[old.digest] if _is_in_place(old, line)))
+        pair(old, (line for line in by_sound[old.digest] if _is_in_place(old, line)))
     for old in (old for old in orphans if old.key in shot.known):
-        inherit(old, by_sound[old.digest])
-    return Heirs(heirs, {old.key for old in orphans if old.key not in heirs and (old.key in shot.known or family(old))})
+        pair(old, by_sound[old.digest])
+    return Matches(
+        matches, {old.key for old in orphans if old.key not in matches and (old.key in shot.known or family(old))}
+    )
 
 
-def placed_heirs(shot: Shot, baked: Iterable[Baked]) -> dict[str, list[Line]]:
+def placed_matches(shot: Shot, baked: Iterable[Baked]) -> dict[str, list[Line]]:
     """The earlier bakes of the shot's file that have their keys where it is to go."""
-    line, heirs = shot.lines[0], {}
-    for old in (old for old in baked if not old.is_strip and Path(old.path).name == line.path.name):
+    line, matches = shot.lines[0], {}
+    for old in (old for old in baked if not old.is_strip and Path(old.path).name == line.source.path.name):
         frame, keyed = line.origin * shot.fps, old.clocks[0].zero - old.nudge * old.fps
         was_there = abs(old.origin * old.fps - frame) < SAME_PLACE and abs(keyed - frame) <= NUDGE * old.fps
         if (was_there or abs(keyed - frame) < SAME_PLACE) and (line.id == PLACED or _is_same_file(old, line)):
-            heirs[old.key] = [line]
-    return heirs
+            matches[old.key] = [line]
+    return matches
 
 
 def has_sound_of(old: Baked, line: Line) -> bool:
@@ -94,14 +95,14 @@ def has_sound_of(old: Baked, line: Line) -> bool:
     return _digest(line) in (old.digest, None)
 
 
-def says_the_same(old: Baked, heir: Line) -> bool:
+def says_the_same(old: Baked, match: Line) -> bool:
     """Another recording is other speech. A timing file that has changed is the same speech with its cues fixed."""
-    return has_sound_of(old, heir) or not heir.is_sound
+    return has_sound_of(old, match) or not match.source.is_sound
 
 
 def _digest(line: Line) -> str | None:
     try:
-        return line.digest
+        return line.source.digest
     except LipSyncError:
         return None
 
@@ -142,7 +143,9 @@ def _is_same_file_line(old: Baked, line: Line) -> bool:
 def _is_same_file(old: Baked, line: Line) -> bool:
     """By its path or, where the project has moved since, by its name and content."""
     path = Path(old.path)
-    return path == line.path or (path.name == line.path.name and has_sound_of(old, line) and not path.exists())
+    return path == line.source.path or (
+        path.name == line.source.path.name and has_sound_of(old, line) and not path.exists()
+    )
 
 
 def _shared_ending(first: Path, second: Path) -> int:

@@ -16,7 +16,7 @@ from ..keys import keyframes as k
 from ..keys.record import LINE
 from ..mapping.retarget import Address, Channel, Channels
 from ..playback import play
-from .shot import Line
+from .line import Line
 
 TOLERANCE = 0.02
 LONG_SILENCE = 1.0  # seconds of rest that are left to the artist's own animation

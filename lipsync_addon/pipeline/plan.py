@@ -14,9 +14,10 @@ from ..keys.moves import NUDGE
 from ..keys.record import Baked
 from ..keys.take_apart import recover
 from ..mapping.retarget import Control
-from .face.stretches import face_stamp, watches
-from .match_strips import SAME_PLACE, find_heirs, placed_heirs, says_the_same
-from .shot import NATURAL_COLUMNS, USUAL_COLUMNS, Line, Shot, Staging, digest_of
+from .face.stretches import face_stamp, face_stretches
+from .line import Line
+from .match_strips import SAME_PLACE, match_strips, placed_matches, says_the_same
+from .shot import NATURAL_COLUMNS, USUAL_COLUMNS, Character, OwnAnimation, Shot, Takes, digest_of
 
 # Seconds of pause, beyond the settings' own, within which one line's motion can still reach the next's.
 REACH = 0.4
@@ -27,12 +28,14 @@ Group = tuple[Line, ...]  # lines close enough to be played as one
 class Plan:
     """A shot, held against what was baked on it. Making one changes nothing, and needs no source to be there."""
 
-    def __init__(self, shot: Shot, afresh: Collection[Line] = (), redo: bool = False) -> None:
+    def __init__(
+        self, shot: Shot, character: Character, takes: Takes, afresh: Collection[Line] = (), redo: bool = False
+    ) -> None:
         """The lines in `afresh` are to lose their polish. With `redo`, lines that are up to date are baked too."""
-        self.shot, self.afresh, self._redo = shot, afresh, redo
+        self.shot, self.character, self.takes, self.afresh, self._redo = shot, character, takes, afresh, redo
         stored = {old.key: old for record in shot.records for old in record.lines if old.key not in shot.foreign}
-        self.heirs, deleted = find_heirs(shot, list(stored.values()))
-        shifts = {key: {_slide(stored[key], line) * shot.fps for line in lines} for key, lines in self.heirs.items()}
+        self.matches, deleted = match_strips(shot, list(stored.values()))
+        shifts = {key: {_slide(stored[key], line) * shot.fps for line in lines} for key, lines in self.matches.items()}
         recovered = [recover(record, shifts) for record in shot.records]
         self.records = [each.record for each in recovered]
         self._undermined = {key for each in recovered for key in each.undermined}
@@ -44,10 +47,10 @@ class Plan:
                 self._places[old.key].append((old, record.slid))
         self.baked = {key: self._places[key][0][0] if key in self._places else old for key, old in stored.items()}
         if shot.picked and not shot.lines[0].is_strip:
-            self.heirs |= placed_heirs(shot, self.baked.values())
+            self.matches |= placed_matches(shot, self.baked.values())
         # A line has several pasts if parts of the character were baked by themselves.
         self._pasts: dict[Line, list[Baked]] = defaultdict(list)
-        for key, lines in self.heirs.items():
+        for key, lines in self.matches.items():
             for line in lines:
                 self._pasts[line].append(self.baked[key])
         self.past = {line: max(olds, key=lambda old: old.locked) for line, olds in self._pasts.items()}
@@ -57,10 +60,10 @@ class Plan:
         )
 
         spoken = {line for line in shot.lines if self._is_spoken(line)}
-        unheard = {key for key, lines in self.heirs.items() if spoken.isdisjoint(lines)}
+        unheard = {key for key, lines in self.matches.items() if spoken.isdisjoint(lines)}
         self.gone = {key for key in deleted | unheard if not self.baked[key].locked}
         self.groups = self._grouped(spoken)
-        self.watches = watches(shot, self.groups)
+        self.face_stretches = face_stretches(shot, self.groups)
         if shot.picked is not None:
             self._narrow_to(shot.picked)
 
@@ -70,8 +73,8 @@ class Plan:
         self._narrow_to(list(filter(is_edited, baked)))
 
     @cached_property
-    def staging(self) -> Staging:
-        return self.shot.staging(self.records)
+    def own_animation(self) -> OwnAnimation:
+        return self.character.own_animation(self.records)
 
     @cached_property
     def listener(self) -> str:
@@ -83,12 +86,12 @@ class Plan:
 
     def keys_named(self, name: str) -> set[str]:
         """The baked lines of the strip or file of this name, or those that had the name if it is gone."""
-        heirs = {key for key, lines in self.heirs.items() if any(line.name == name for line in lines)}
-        return heirs or {key for key, old in self.baked.items() if old.name == name and key not in self.heirs}
+        matches = {key for key, lines in self.matches.items() if any(line.name == name for line in lines)}
+        return matches or {key for key, old in self.baked.items() if old.name == name and key not in self.matches}
 
     def can_hear(self, line: Line) -> bool:
         try:
-            return not line.problem and bool(line.digest)
+            return not line.problem and bool(line.source.digest)
         except LipSyncError:
             return False
 
@@ -116,27 +119,27 @@ class Plan:
     def dropped(self) -> set[str]:
         """The baked lines whose keys come out: those that are gone, and those that are baked again."""
         redone = {line for group in self.redone for line in group}
-        again = (key for key, lines in self.heirs.items() if not redone.isdisjoint(lines))
+        again = (key for key, lines in self.matches.items() if not redone.isdisjoint(lines))
         return self.gone | {key for key in again if not self.baked[key].locked}
 
     @cached_property
     def mapping(self) -> tuple[str, str]:
         """Digests of what the artist can set of it, and of what that comes to: visemes, movements, and the face."""
-        wirings = [self.shot.rig(each).controls for each in (USUAL_COLUMNS, NATURAL_COLUMNS)]
-        wirings += [self.shot.face_rig().controls] if self.watches else []
-        return self.shot.setup(), "".join(map(_wiring, wirings))
+        wirings = [self.character.rig(each).controls for each in (USUAL_COLUMNS, NATURAL_COLUMNS)]
+        wirings += [self.character.face_rig().controls] if self.face_stretches else []
+        return self.character.mapping_digest(), "".join(map(_wiring, wirings))
 
     def stamp(self, group: Group) -> str:
         """Of the lines' content and place, and of those settings that are not at their default."""
         shot, usual = self.shot, asdict(Motion())
         lines = [
             (
-                line.digest,
-                line.voice,
-                line.reading,
-                shot.takes.revision(line),
+                line.source.digest,
+                line.source.voice,
+                line.source.reading,
+                self.takes.revision(line),
                 f"{line.origin:.5f} {line.start:.5f} {line.end:.5f}",
-                line.warp,
+                line.warp or (),
                 *_directed(line, shot.shown_fps),
             )
             for line in group
@@ -148,7 +151,11 @@ class Plan:
             for name, value in asdict(shot.settings.motion).items()
         }
         chosen = sorted((name, value) for name, value in motion.items() if value != usual[name])
-        face = face_stamp(shot, self.staging, group, self.watches[group]) if group in self.watches else []
+        face = (
+            face_stamp(shot, self.own_animation, group, self.face_stretches[group])
+            if group in self.face_stretches
+            else []
+        )
         return digest_of(sorted(lines), float(shot.fps), float(shot.shown_fps), chosen, shot.settings.nla, *face)
 
     def nudge(self, line: Line) -> float:
@@ -156,7 +163,11 @@ class Plan:
         if line in self.afresh:
             return 0.0
         if line not in self.past:
-            kept = (each.line for each in self.shot.kept if each.line.id == line.id and each.line.digest == line.digest)
+            kept = (
+                each.line
+                for each in self.shot.kept
+                if each.line.id == line.id and each.line.digest == line.source.digest
+            )
             return next((old.nudge for old in kept), 0.0)
         old = self.past[line]
         return round(old.nudge + (self._drift(line) or 0.0), 6) if says_the_same(old, line) else 0.0
@@ -199,7 +210,7 @@ class Plan:
     def _grouped(self, lines: Iterable[Line]) -> list[Group]:
         groups: list[list[Line]] = []
         end = reach = 0.0
-        for line in sorted(lines, key=lambda line: (line.start, line.end, str(line.path), line.name)):
+        for line in sorted(lines, key=lambda line: (line.start, line.end, str(line.source.path), line.name)):
             motion = line.motion(self.shot.settings.motion)
             pause = (motion.silence + motion.rise_time + motion.close_time) / 1000 + REACH
             if groups and line.start < end + max(pause, reach):
@@ -223,7 +234,7 @@ class Plan:
         for group in self.groups:
             link(group[0], group)
         for key, old in self.baked.items():
-            link(key, [*self.heirs.get(key, ()), ("played with", old.stamp)])
+            link(key, [*self.matches.get(key, ()), ("played with", old.stamp)])
         for old in (self.baked[key] for key in self.gone):
             start, end = old.played_at(np.array(old.heard))
             link(old.key, [line for line in picked if line.start < end and line.end > start])
@@ -239,13 +250,13 @@ class Plan:
 
 def _directed(line: Line, fps: float) -> list[str]:
     """Stands for the line's own directions. There is nothing for one without any."""
-    strengths = line.strengths(fps)
+    strengths, (_, _, style, *emotion) = line.strengths(fps), line.delivery
     named = {
         "strength": strengths and strengths.values.tolist(),
-        "style": line.style,
-        "emotion": (line.emotion, line.emotion_amount) if (line.emotion, line.emotion_amount) != ("", 1) else (),
-        "own voices": line.own_voices,
-        "other voices": line.other_voices,
+        "style": style,
+        "emotion": tuple(emotion) if emotion != ["", 1] else (),
+        "own voices": line.casting.own_voices,
+        "other voices": line.casting.other_voices,
     }
     return [digest_of(name, value) for name, value in named.items() if value]
 

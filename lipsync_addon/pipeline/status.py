@@ -4,8 +4,8 @@ from enum import Enum
 from typing import NamedTuple
 
 from ..core.messages import LipSyncError
+from .line import Line
 from .plan import Group, Plan
-from .shot import Line
 
 
 class Status(Enum):
@@ -29,8 +29,8 @@ def standings(plan: Plan) -> dict[str, Standing]:
     polished = polished_lines(plan)
     found = {}
     for key in (*plan.gone, *(key for key, old in plan.baked.items() if old.locked and plan.shot.picked is None)):
-        old, heirs = plan.baked[key], plan.heirs.get(key)
-        found[heirs[0].name if heirs else old.name] = Standing(
+        old, matches = plan.baked[key], plan.matches.get(key)
+        found[matches[0].name if matches else old.name] = Standing(
             Status.LOCKED if old.locked else Status.OUT_OF_DATE, key in polished, is_heard=False
         )
     for group in plan.groups:
@@ -55,7 +55,7 @@ def lost_by_clearing(plan: Plan) -> list[str]:
     """The names of the lines whose polish Clear would drop, or might."""
     polished = polished_lines(plan)
     lines = [old for key, old in plan.baked.items() if (key in polished or old.unsure) and not old.locked]
-    names = [heirs[0].label if (heirs := plan.heirs.get(old.key)) else old.name for old in lines]
+    names = [matches[0].label if (matches := plan.matches.get(old.key)) else old.name for old in lines]
     return [*names, *(polish.line.name for polish in plan.shot.kept)]
 
 
@@ -63,7 +63,7 @@ def _status(plan: Plan, group: Group) -> Status:
     try:
         if any(line.problem for line in group):
             return Status.BLOCKED
-        if any(line.is_untimed for line in group):
+        if any(line.warp is None for line in group):
             return Status.OUT_OF_DATE
         if plan.is_current(group):
             return Status.BAKED
@@ -73,5 +73,5 @@ def _status(plan: Plan, group: Group) -> Status:
 
 
 def _is_silent(plan: Plan, line: Line) -> bool:
-    cues = None if line in plan.past else plan.shot.takes.cues(line)
+    cues = None if line in plan.past else plan.takes.cues(line)
     return cues is not None and not line.holds_any(cues)

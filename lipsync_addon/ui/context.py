@@ -7,13 +7,13 @@ from bpy.types import Context, Object
 
 from ..blender.rig import character_of
 from ..blender.scene.reading import Order, baked_lines
-from ..blender.scene.sources import fps_of
+from ..blender.scene.sources import fps_of, home_of, sound_of
 from ..blender.scene.speakers import CHARACTER_TYPES, scene_of
 from ..blender.scene.strips import lines_named, speakers, strip_lines
 from ..blender.storage import settings as saved
 from ..blender.storage.settings import MotionSettings, SceneSettings
 from ..core.messages import LipSyncError
-from ..pipeline.shot import Line
+from ..pipeline.line import Line
 
 
 def settings_of(context: Any) -> SceneSettings:
@@ -48,7 +48,7 @@ def shot_scene(context: Any) -> bpy.types.Scene:
 
 
 def active_strip_name(lines: list[Line]) -> str | None:
-    editors: list[Any] = [home.sequence_editor for home in dict.fromkeys(line.home for line in lines)]
+    editors: list[Any] = [home.sequence_editor for home in dict.fromkeys(home_of(line) for line in lines)]
     active = {editor.active_strip.name for editor in editors if editor.active_strip}
     return next((name for line in lines for name in (line.name, *line.metas) if name in active), None)
 
@@ -110,9 +110,10 @@ def current_line(context: Any) -> Line:
             raise LipSyncError("Add a sound strip in the Sequencer, or choose a file")
     else:
         lines = picked_lines(context)
-    now, active = scene.frame_current / fps_of(scene), active_strip_name([line for line in lines if line.sound])
+    now, active = scene.frame_current / fps_of(scene), active_strip_name([line for line in lines if sound_of(line)])
     return min(
-        lines, key=lambda line: (max(line.start - now, now - line.end, 0), line.name != active, not line.speakers)
+        lines,
+        key=lambda line: (max(line.start - now, now - line.end, 0), line.name != active, not line.casting.speakers),
     )
 
 

@@ -9,6 +9,7 @@ from bpy.props import IntProperty, StringProperty
 from bpy.types import Context
 
 from ..blender.compat import strip_frames
+from ..blender.scene.sources import home_of
 from ..blender.scene.speakers import add_channel
 from ..blender.scene.strips import strip_lines
 from ..core.messages import LipSyncError, Message
@@ -29,7 +30,7 @@ POLISH_ICON = "BRUSH_DATA"
 
 
 def _homes(context: Any) -> list[Any]:
-    return list(dict.fromkeys(line.home for line in strip_lines(context.scene)))
+    return list(dict.fromkeys(home_of(line) for line in strip_lines(context.scene)))
 
 
 def _selected_strips(context: Context) -> list[Any]:
@@ -110,7 +111,8 @@ class LIPSYNC_UL_strips(bpy.types.UIList):
 
 
 def _speaker_names(context: Any) -> dict[str, str]:
-    return {line.name: ", ".join(each.name for each in line.speakers) for line in strip_lines(context.scene)}
+    names = {obj.session_uid: obj.name for obj in bpy.data.objects}
+    return {line.name: ", ".join(names[uid] for uid in line.casting.speakers) for line in strip_lines(context.scene)}
 
 
 def draw_dialogue(layout: Any, context: Context) -> None:

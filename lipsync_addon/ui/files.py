@@ -11,12 +11,12 @@ from .. import api, formats
 from ..blender import sample
 from ..blender.audio.analysis import hearing_of
 from ..blender.compat import show_in_sequencer
-from ..blender.scene.sources import absolute, fps_of
+from ..blender.scene.sources import absolute, by_uid, fps_of, home_of
 from ..blender.storage.takes import Takes
 from ..core.files import read_text
 from ..core.messages import LipSyncError, Message
 from ..core.steps import finish
-from ..pipeline.shot import Line
+from ..pipeline.line import Line
 from .context import current_character, current_line, motion_settings, settings_of, shot_scene
 from .feedback import allowed, refuse, tell
 
@@ -87,7 +87,7 @@ class LIPSYNC_FH_sources(bpy.types.FileHandler):
 
 def _exportable(context: Context) -> Line:
     line = current_line(context)
-    if line.is_sound and Takes().cues(line) is None:
+    if line.source.is_sound and Takes().cues(line) is None:
         raise LipSyncError("Bake or analyse the sound first")
     return line
 
@@ -111,7 +111,7 @@ class LIPSYNC_OT_export(bpy.types.Operator):
         return allowed(cls, lambda: _exportable(context))
 
     def invoke(self, context: Any, _event: Event) -> set[Any]:
-        source = current_line(context).path
+        source = current_line(context).source.path
         self.filepath = str(Path(bpy.data.filepath or source).with_name(f"{source.stem}_lipsync"))
         self.check(context)
         context.window_manager.fileselect_add(self)
@@ -128,8 +128,12 @@ class LIPSYNC_OT_export(bpy.types.Operator):
         path, hearing = absolute(self.filepath), hearing_of(Takes())
         try:
             line = _exportable(context)
-            finish(hearing.hear([line], fps_of(line.home)))
-            motion = line.motion(motion_settings(context, line.speaker or current_character(context)).get_motion())
+            finish(hearing.hear([line], fps_of(home_of(line))))
+            motion = line.motion(
+                motion_settings(
+                    context, by_uid(bpy.data.objects, line.casting.speaker) or current_character(context)
+                ).get_motion()
+            )
             api.write(hearing.takes[line], path, self.kind, motion, fps_of(shot_scene(context)))
         except LipSyncError as error:
             return refuse(self, error)

@@ -8,6 +8,7 @@ import bpy
 from bpy.app.translations import pgettext_iface
 from bpy.types import Context
 
+from ..blender.scene.sources import sound_of, strip_of
 from ..blender.scene.strips import strip_lines
 from ..blender.storage.face_settings import OWN_CONTEXT
 from ..blender.storage.settings import face_settings
@@ -85,8 +86,10 @@ def _draw_file(layout: Any, settings: Any) -> None:
 def _draw_transcript(layout: Any, context: Context) -> None:
     with suppress(LipSyncError):
         line = current_line(context)
-        if line.is_sound:
-            holder, name = (line.sound, "lipsync_transcript") if line.sound else (settings_of(context), "transcript")
+        if line.source.is_sound:
+            holder, name = (
+                (sound_of(line), "lipsync_transcript") if sound_of(line) else (settings_of(context), "transcript")
+            )
             layout.prop(holder, name, text="", placeholder=pgettext_iface("Transcript (optional)"))
             if text := getattr(holder, name):
                 layout.prop(text, "lipsync_language", text="")
@@ -153,7 +156,7 @@ def draw_line(layout: Any, context: Context) -> None:
     except LipSyncError as missing:
         draw_message(layout, context, missing, "INFO")
         return
-    strip = line.home.sequence_editor.strips_all[line.name]
+    strip = strip_of(line)
     layout.label(text=line.name, icon="SOUND", translate=False)
     layout.prop(strip, "lipsync_strength")
     layout.prop(strip, "lipsync_style", text="")

@@ -59,7 +59,7 @@ def recognised(reading: Reading, panel: Any) -> Shot:
         choices += [
             Settings(motion, shot.settings.preset, nla) for motion in (*version1.STYLES, *STUDY_SETUPS.values())
         ]
-    return version1.identified(shot, choices, hearing_of(takes), takes.version1_edits)
+    return version1.identified(reading.plan(), choices, hearing_of(takes), takes.version1_edits)
 
 
 def _is_outdated(action: bpy.types.Action) -> bool:
@@ -90,8 +90,8 @@ def _migrate(scene: bpy.types.Scene, character: bpy.types.Object, panel: Any) ->
     sources.keep_ids({line.id for line in lines})
     # A line that no strip here explains was deleted only if the character was baked here, not appended.
     known = {line.key for line in lines if line.id or character in cast(scene)}
-    reading.memory.note(reading.shot.records)
-    reading.memory.save(reading.memory.packed(known | reading.memory.known, reading.mapping), from_strips=False)
+    reading.state.note(reading.shot.records)
+    reading.state.save(reading.state.packed(known | reading.state.known, reading.mapping), from_strips=False)
 
 
 def _marked(layer: Layer, record: Record) -> Record:

@@ -38,10 +38,11 @@ from ..keys.record import (
 )
 from ..mapping.retarget import Address, Channel
 from ..pipeline.bake import baked_line
+from ..pipeline.line import Line
 from ..pipeline.load_takes import Hearing
 from ..pipeline.performing import Performance, keys_of, place, shared_among
 from ..pipeline.plan import Plan
-from ..pipeline.shot import Line, Shot, digest_of
+from ..pipeline.shot import Shot, digest_of
 from ..playback import play
 from .natural1 import play_version1
 
@@ -126,21 +127,24 @@ def _curve(splice: Mapping[str, Any], now: Floats, numbers: Mapping[str, int]) -
 
 
 def identified(
-    shot: Shot, choices: Sequence[Settings], hearing: Hearing, edited_cues: Callable[[Line], str | None]
+    plan: Plan, choices: Sequence[Settings], hearing: Hearing, edited_cues: Callable[[Line], str | None]
 ) -> Shot:
     """The shot with each unsure line replaced by a known one, where its stamp shows what it was baked from.
 
     Baking it again in the same way then tells its speech from its polish.
     """
+    shot = plan.shot
     passages: dict[str, dict[str, Baked]] = {}
     for old in (old for each in shot.records for old in each.lines if not old.id and old.key not in shot.foreign):
         passages.setdefault(old.stamp, {})[old.key] = old
     records = list(shot.records)
-    plan = Plan(replace(shot, records=(), kept=(), picked=None))
+    plan = Plan(replace(shot, records=(), kept=(), picked=None), plan.character, plan.takes)
     sources: dict[str, list[Line]] = {}
     for line in filter(plan.can_hear, shot.lines if passages else ()):
-        if line.take or not line.is_sound or shot.takes.heard(line):
-            sources.setdefault(_take_digest(line.take) if line.take else line.digest, []).append(line)
+        if line.source.take or not line.source.is_sound or plan.takes.heard(line):
+            sources.setdefault(_take_digest(line.source.take) if line.source.take else line.source.digest, []).append(
+                line
+            )
     for stamp, olds in passages.items():
         credits = sorted(olds.values(), key=lambda old: int(old.key.rpartition("-")[2]))
         if all(old.digest in sources for old in credits):
@@ -207,8 +211,8 @@ def _stamp(
         (
             old.name,
             old.digest,
-            line.voice,
-            edited_cues(line) or line.reading,
+            line.source.voice,
+            edited_cues(line) or line.source.reading,
             f"{line.origin:.5f} {line.start:.5f} {line.end:.5f}",
         )
         for old, line in zip(credits, lines, strict=True)
@@ -234,7 +238,7 @@ def _rebaked(
     shot = plan.shot
     performance = _performed(lines, hearing, shot.settings, shot.fps)
     # Version 1 played no phones.
-    channels = shot.rig(tuple(performance.frames.channels)).channels(replace(performance.frames, phones={}))
+    channels = plan.character.rig(tuple(performance.frames.channels)).channels(replace(performance.frames, phones={}))
     told, agreeing = {}, []
     for index, each in enumerate(records):
         keys = [old.key for old in each.lines]

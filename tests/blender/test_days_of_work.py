@@ -82,7 +82,7 @@ class Shot:
     def frame_of(self, sound, time):
         """Where that moment is heard, unless it is at a cut."""
         margin = 1.1 / self.fps
-        lines = [line for line in self.heard() if line.path.name == sound]
+        lines = [line for line in self.heard() if line.source.path.name == sound]
         return next(
             (
                 (line.origin + time) * self.fps
@@ -125,7 +125,7 @@ class Shot:
         key = min(curve.keyframe_points, key=lambda key: abs(key.co.x - frame))
         frame = frame if way in ("add", "move") else round(key.co.x)
         time = frame / self.fps - line.origin
-        others = [moment for (other, sound, moment) in self.poses if (other, sound) == (control, line.path.name)]
+        others = [moment for (other, sound, moment) in self.poses if (other, sound) == (control, line.source.path.name)]
         is_near = abs(key.co.x - frame) < 3 and key.co.x == round(key.co.x) and key.type == "GENERATED"
         is_alone = sum(other.start - 0.2 < frame / self.fps < other.end + 0.2 for other in self.heard()) == 1
         is_spoken = is_alone and any(cue.start <= time <= cue.end for cue in cues)
@@ -140,7 +140,7 @@ class Shot:
         curve.update()
         self.touched.add(control)
         if way != "delete":
-            self.poses[control, line.path.name, time] = value
+            self.poses[control, line.source.path.name, time] = value
 
     def slide(self):
         strip = self.strip()

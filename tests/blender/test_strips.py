@@ -172,7 +172,7 @@ def test_a_retimed_strip_is_baked_as_it_plays_with_its_polish(scene, tmp_path, n
     assert 0.33 in series("aa", [start + round(16 * slower) + off for off in (-1, 0, 1)]).round(3)
     found_warps.clear()
     slide(reopen(tmp_path).sequence_editor.strips[0], 40)
-    assert not strip_lines(bpy.context.scene)[0].is_untimed
+    assert strip_lines(bpy.context.scene)[0].warp is not None
     api.bake("Ann", strip="a")
     assert closure_frame() - start == pytest.approx(40 + 12.5 * slower, abs=1.5)
 
@@ -218,7 +218,7 @@ def test_each_audio_track_of_a_movie_has_its_own_mouth(scene, tmp_path):
     assert first.max() < second.min()
     found_tracks.clear()
     reopen(tmp_path)
-    assert sorted(line.track for line in strip_lines(bpy.context.scene)) == [0, 0, 1]
+    assert sorted(line.source.track for line in strip_lines(bpy.context.scene)) == [0, 0, 1]
 
 
 def test_an_ogg_strip_bakes(scene, tmp_path):

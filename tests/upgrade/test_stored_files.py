@@ -31,7 +31,10 @@ def test_settings_speakers_and_cues_open_whole(saved):
     assert settings.motion.get_motion() == api.Motion("natural", strength=0.75)
     assert [(own.character.name, own.motion.step) for own in settings.own_motions] == [("Bob", "3")]
     first, second = strip_lines(saved)
-    assert (first.speaker.name, first.transcript, second.speaker.name) == ("Ann", "pow, e", "Bob")
+    assert first.source.transcript == "pow, e"
+    assert [line.casting.speaker for line in (first, second)] == [
+        bpy.data.objects[name].session_uid for name in ("Ann", "Bob")
+    ]
     assert Takes().heard(first)().curves.channels["aa"][100] == pytest.approx(0.5)
     assert [cue.viseme for cue in Takes().cues(second)] == ["PP", "aa", "ou", "oh"]
     assert {name: line.status for name, line in state.overview(bpy.context).lines.items()} == {

@@ -11,12 +11,13 @@ from ...core.edits.words import Span
 from ...core.files import writing
 from ...core.steps import Pause, Steps, aside, finish, tell_progress
 from ...core.timeline import Take, Turn
+from ...pipeline.line import Line
 from ...pipeline.load_takes import Heard, Hearing
-from ...pipeline.shot import Line
 from ...speech.retyping import CONTEXT, fit, read_typed
 from ...speech.text import Script
 from ...speech.turns import find_turns
 from ..process.pool import SECONDS_A_WORKER, spread
+from ..scene.sources import sound_of
 from ..storage.takes import Takes
 from .decoding import analyse_file, decoded, excerpt, seconds_of
 
@@ -42,7 +43,7 @@ def turns_in(line: Line, take: Take, voices: int) -> Steps[tuple[Turn, ...]]:
 
 def retyped(line: Line, span: Span, text: str) -> Take:
     """The cues, phones and words of the text, fitted to this part of the line's sound."""
-    script = read_typed(text, line.language, line.transcript)
+    script = read_typed(text, line.source.language, line.source.transcript)
     return finish(_with_files([line], partial(_fit, span, script)))
 
 
@@ -57,14 +58,16 @@ def _with_files(lines: Sequence[Line], work: Callable[[Sequence[Recording]], T])
     ):
         recordings = []
         for number, line in enumerate(lines):
-            path = line.path
-            if line.packed_digest:
+            path = line.source.path
+            if line.source.packed_digest:
                 # It may have been packed on a system that allows more in a name.
-                path = Path(folder, str(number), re.sub(r'[<>:"\\|?*]', "_", line.path.name) or "sound")
+                path = Path(folder, str(number), re.sub(r'[<>:"\\|?*]', "_", line.source.path.name) or "sound")
                 path.parent.mkdir()
-                path.write_bytes(line.sound.packed_file.data)
+                path.write_bytes(sound_of(line).packed_file.data)
                 yield Pause.BREATH
-            recordings.append(Recording(path, line.transcript, line.language, line.track, line.channel))
+            recordings.append(
+                Recording(path, line.source.transcript, line.source.language, line.source.track, line.source.channel)
+            )
         return (yield from aside(partial(work, recordings)))
 
 

@@ -13,7 +13,6 @@ from bpy.types import Object
 
 from ...core.arrays import Floats
 from ...core.face import BLINK
-from ...core.messages import LipSyncError
 from ...mapping.face.detect import detect_face
 from ...mapping.face.transforms import basis_matrices, bearing
 from ...mapping.retarget import Address, Rig
@@ -24,6 +23,7 @@ from ..rig.detect.face import heads
 from ..rig.detect.inventory import shape_key_holders
 from ..values import read_all
 from .expressions import Expressions
+from .sources import by_uid
 
 _FACING_FRONT = np.array([[1.0, 0, 0], [0, -1, 0], [0, 0, 1]])
 _PLACING = ("CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS", "FOLLOW_PATH")
@@ -39,24 +39,19 @@ class Seat(NamedTuple):
     neck: str = ""
 
 
-class Staging:
+class OwnAnimation:
     def __init__(self, character: Object, own: Expressions) -> None:
         self.character, self.own = character, own
-        self._seat = cache(_seat_of)
+        self._seat = cache(lambda uid: _seat_of(by_uid(bpy.data.objects, uid)))
 
     def expression(self, rig: Rig, frames: Floats, added: Mapping[Address, Floats]) -> Expression:
         return self.own.under(rig, frames, added)
 
-    def named(self, name: str) -> Object:
-        if (found := bpy.data.objects.get(name)) is None:
-            raise LipSyncError("There is no object '{name}' to look at", name=name)
-        return found
-
     def is_keyed(self, address: Address) -> bool:
         return self.own.is_keyed(address)
 
-    def bearing(self, target: Object, frames: Floats) -> Floats:
-        seat, other = self._seat(self.character), self._seat(target)
+    def bearing(self, target: int, frames: Floats) -> Floats:
+        seat, other = self._seat(self.character.session_uid), self._seat(target)
         # The other's neck may hold a bake, which must not change this one.
         seen = self._carrying(other.obj, other.bone, frames, (other.bone, other.neck)) @ np.append(other.place, 1)
         return bearing(self._carrying(seat.obj, seat.bone, frames), seat.axes, seat.place, seen[:, :3])

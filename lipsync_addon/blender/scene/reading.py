@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 from bpy.types import Object, Scene
@@ -17,7 +17,9 @@ from ...mapping.detect import portable
 from ...mapping.face.rig import FaceRig
 from ...mapping.preset import Preset, gathered
 from ...mapping.retarget import Address, Rig
-from ...pipeline.shot import Line, Shot
+from ...pipeline.line import Line
+from ...pipeline.plan import Plan
+from ...pipeline.shot import Shot
 from ..keys import records
 from ..keys.actions import owners, owners_in
 from ..rig import find_rig, parts
@@ -27,12 +29,12 @@ from ..rig.detect.inventory import all_holders
 from ..rig.detect.search import find_mapping
 from ..rig.drivers import free_controller, outside_controllers
 from ..rig.edit.mapping_digest import setup_digest
-from ..storage.character_state import Memory
+from ..storage.character_state import CharacterState
 from ..storage.takes import Takes
 from ..values import has_value
 from .expressions import Expressions
-from .head_positions import Staging
-from .sources import fps_of, key_rate_of
+from .head_positions import OwnAnimation
+from .sources import by_uid, fps_of, key_rate_of
 from .strips import own_lines, sound_track_of, strip_lines
 
 
@@ -57,12 +59,20 @@ def _lines_on(holders: Collection[bpy.types.ID]) -> list[Baked]:
     return [line for owner in holders for layer in records.recorded_layers(owner) for line in records.lines_in(layer)]
 
 
+def _looked_at(settings: Settings) -> int | None:
+    if not (name := settings.face.look_at) or not settings.face.amount("eyes"):
+        return None
+    if name not in bpy.data.objects:
+        raise LipSyncError("There is no object '{name}' to look at", name=name)
+    return bpy.data.objects[name].session_uid
+
+
 class Sources:
     """The file's strips and takes, read once for all the characters of a bake."""
 
     def __init__(self) -> None:
         self.takes = Takes()
-        self._new_ids: dict[tuple[Scene, str], str] = defaultdict(lambda: uuid.uuid4().hex[:16])
+        self._new_ids: dict[tuple[int, str], str] = defaultdict(lambda: uuid.uuid4().hex[:16])
         self.strips = cache(self._strips)
         self.elsewhere = cache(self._elsewhere)
 
@@ -70,8 +80,7 @@ class Sources:
         """Gives the strips that were baked for the first time their ids."""
         for (home, name), new in self._new_ids.items():
             if new in used:
-                editor: Any = home.sequence_editor
-                editor.strips_all[name].lipsync_id = new
+                by_uid(bpy.data.scenes, home).sequence_editor.strips_all[name].lipsync_id = new
 
     def _strips(self, scene: Scene) -> list[Line]:
         return [
@@ -87,13 +96,13 @@ class Sources:
 
 
 class Reading:
-    """An order as a `Shot`, and the way back from that to Blender's data."""
+    """An order as a `Shot` and as a `Character`, and the way back from those to Blender's data."""
 
     def __init__(self, order: Order, sources: Sources) -> None:
         self.order, self.sources = order, sources
         scene, character, fps = order.scene, order.character, key_rate_of(order.scene)
         controllers = outside_controllers(parts_and_armatures(character))
-        self.memory = memory = Memory(scene, character, controllers)
+        self.state = state = CharacterState(scene, character, controllers)
         own = owners(character)
         self.parts = owners_in(controllers) | own
         found = [
@@ -104,36 +113,36 @@ class Reading:
         inner = owners_in(parts(character))
         ours = {line.key for line, owner in lines if owner in inner}
         ours |= {line.key for line, owner in lines if not line.id and (owner in own or free_controller(owner))}
-        foreign = {line.key for line, _ in lines} - ours - memory.known_anywhere
+        foreign = {line.key for line, _ in lines} - ours - state.known_anywhere
         self.layers = [layer for layer, _ in found]
-        strips, picked = self._lines()
+        self.rig, self.face_rig = cache(self._rig), cache(self._face_rig)
+        own_parts = {part.session_uid for part in parts(character)}
+        strips, picked = self._lines(own_parts)
         self.shot = Shot(
             name=character.name,
             fps=fps,
             shown_fps=fps_of(scene),
             last_frame=scene.frame_end,
             settings=order.settings,
-            parts=set(parts(character)),
+            parts=own_parts,
             lines=strips,
             picked=picked,
-            takes=sources.takes,
-            rig=cache(self._rig),
-            setup=lambda: setup_digest(character, order.settings.preset, self.mapping),
-            has=self._has,
-            staging=self._staging,
-            face_rig=cache(self._face_rig),
+            look_at=_looked_at(order.settings),
             records=[record for _, record in found],
-            kept=memory.kept,
-            known=memory.known | {line.key for line, _ in lines if memory.knows_version1 and not line.adds},
+            kept=state.kept,
+            known=state.known | {line.key for line, _ in lines if state.knows_version1 and not line.adds},
             foreign=foreign,
             elsewhere=sources.elsewhere(scene),
         )
+
+    def plan(self, afresh: bool = False, redo: bool = False) -> Plan:
+        return Plan(self.shot, self, self.sources.takes, (self.shot.picked or ()) if afresh else (), redo)
 
     @cached_property
     def followed(self) -> Preset | None:
         """The mapping that the character needs from now on, if renaming has lost it a target of its last bake."""
         character = self.order.character
-        if self.order.settings.preset or not (renamed := self.memory.mapping()):
+        if self.order.settings.preset or not (renamed := self.state.mapping()):
             return None
         found = find_mapping(character).mapping
         still_there = set(find_mapping(character, renamed).mapping.targets())
@@ -157,25 +166,27 @@ class Reading:
         self.parts |= {control.address.owner: control.part for control in rig.controls}
         return rig
 
-    def _staging(self, taken_apart: Sequence[Record]) -> Staging:
-        by_layer = dict(zip(self.layers, taken_apart, strict=True))
-        own = Expressions(self.parts, by_layer, self.memory.unanimated, self.order.settings.nla)
-        return Staging(self.order.character, own)
+    def mapping_digest(self) -> str:
+        return setup_digest(self.order.character, self.order.settings.preset, self.mapping)
 
-    def _has(self, address: Address) -> bool:
+    def own_animation(self, taken_apart: Sequence[Record]) -> OwnAnimation:
+        by_layer = dict(zip(self.layers, taken_apart, strict=True))
+        own = Expressions(self.parts, by_layer, self.state.unanimated, self.order.settings.nla)
+        return OwnAnimation(self.order.character, own)
+
+    def has(self, address: Address) -> bool:
         return address.owner in self.parts and has_value(*address)
 
-    def _lines(self) -> tuple[list[Line], list[Line] | None]:
+    def _lines(self, own_parts: Collection[int]) -> tuple[list[Line], list[Line] | None]:
         picked = self.order.lines
         if picked and not picked[0].is_strip:
             return list(picked), list(picked)
-        own_parts = set(parts(self.order.character))
         strips = [line.as_said_by(own_parts) for line in self.sources.strips(self.order.scene)]
         if picked is None:
             return strips, None
         given = {(line.home, line.name): line for line in picked}
         own = {
-            line: replace(line, transcript=same.transcript, language=same.language)
+            line: line.read_with(transcript=same.source.transcript, language=same.source.language)
             for line in strips
             if (same := given.get((line.home, line.name))) and not line.muted
         }

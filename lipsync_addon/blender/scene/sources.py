@@ -1,9 +1,12 @@
-"""Where a source is, and how fast its scene runs."""
+"""Where a source is, how fast its scene runs, and the way back from a line to Blender's data."""
 
 import hashlib
 from pathlib import Path
+from typing import Any
 
 import bpy
+
+from ...pipeline.line import Line
 
 
 def fps_of(scene: bpy.types.Scene) -> float:
@@ -14,6 +17,22 @@ def fps_of(scene: bpy.types.Scene) -> float:
 def key_rate_of(scene: bpy.types.Scene) -> float:
     """Frames of keys in a second. Time Stretching slows or hurries the animation, but not the sound."""
     return fps_of(scene) * (scene.render.frame_map_old / scene.render.frame_map_new)
+
+
+def by_uid(collection: Any, uid: int | None) -> Any:
+    return next((each for each in collection if each.session_uid == uid), None)
+
+
+def home_of(line: Line) -> Any:
+    return by_uid(bpy.data.scenes, line.home)
+
+
+def sound_of(line: Line) -> Any:
+    return by_uid(bpy.data.sounds, line.source.sound)
+
+
+def strip_of(line: Line) -> Any:
+    return home_of(line).sequence_editor.strips_all[line.name]
 
 
 def absolute(filepath: str, library: bpy.types.Library | None = None) -> Path:

@@ -10,12 +10,13 @@ import bpy
 
 from ...core.messages import LipSyncError, Message
 from ...core.warps import Warp
-from ...pipeline.shot import Line, digest_of
+from ...pipeline.line import Casting, Line, Source
+from ...pipeline.shot import digest_of
 from ..compat import sequencer_scene, strip_frames
 from ..rig import parts
 from .sources import absolute, fps_of, packed_digest
 from .speakers import cast, channel_speakers, scene_of, transcript_in, voice_speakers
-from .strip_settings import directed, shifted_curves, strength_curves
+from .strip_settings import directed, strength_curves
 
 # What `measure_strips` has found in this run: each sound's audio track, and each retiming's warp.
 found_tracks: dict[int, int] = {}
@@ -32,8 +33,9 @@ def strip_lines(scene: bpy.types.Scene) -> list[Line]:
 
 def speakers(scene: bpy.types.Scene) -> list[tuple[bpy.types.Scene, bpy.types.Object]]:
     """Each character that has some of the scene's lines or had some, and its own scene."""
-    lines = strip_lines(scene)
-    characters = list(dict.fromkeys([*(speaker for line in lines for speaker in line.speakers), *cast(scene)]))
+    objects = {obj.session_uid: obj for obj in bpy.data.objects}
+    speaking = (objects[speaker] for line in strip_lines(scene) for speaker in line.casting.speakers)
+    characters = list(dict.fromkeys([*speaking, *cast(scene)]))
     inner = {part for character in characters for part in parts(character)[1:]}
     placed = ((scene_of(character, scene), character) for character in characters if character not in inner)
     return [(own, character) for own, character in placed if own]
@@ -75,7 +77,7 @@ def own_lines(scene: Any) -> Iterator[Line]:
     curves = strength_curves(scene)
     for strip in editor.strips if editor else ():
         for line in _lines_in(strip, editor, scene, fps, curves):
-            yield line if line.speaker else replace(line, speaker=speakers.get(strip.channel))
+            yield _with_speaker(line, speakers.get(strip.channel))
 
 
 def _lines_in(
@@ -92,30 +94,40 @@ def _lines_in(
             # What was measured has been through its meta strips already.
             heard = replace(line, muted=line.muted or muted) if line.timing else _cropped(line, start, end, muted)
             heard = directed(heard, strip, curves)
-            yield replace(heard, speaker=line.speaker or strip.lipsync_speaker, metas=(*line.metas, strip.name))
+            yield replace(_with_speaker(heard, strip.lipsync_speaker), metas=(*line.metas, strip.name))
     elif sound := strip.sound:
         # Blender skips a whole number of frames, even where a new frame rate has left the soft trim fractional.
         skipped = math.trunc(frames.soft_trim_start) + frames.hard_trim_start
+        source = Source(
+            absolute(sound.filepath, sound.library),
+            sound=sound.session_uid,
+            packed_digest=packed_digest(sound),
+            track=found_tracks.get(sound.session_uid, sound.lipsync_track),
+            **transcript_in(sound.lipsync_transcript),
+        )
         line = Line(
             strip.name,
-            absolute(sound.filepath, sound.library),
-            scene,
+            source,
+            scene.session_uid,
             (frames.left - skipped) / fps + strip.sound_offset,
             start,
             end,
             # A linked strip cannot be given an id, but neither can it be renamed here.
             id=strip.lipsync_id or (f"linked {strip.name}" if scene.library else ""),
-            sound=sound,
-            packed_digest=packed_digest(sound),
-            track=found_tracks.get(sound.session_uid, sound.lipsync_track),
-            speaker=strip.lipsync_speaker,
-            cast=voice_speakers(sound),
+            casting=Casting(voices=tuple((voice, each.session_uid) for voice, each in voice_speakers(sound))),
             muted=muted,
-            **transcript_in(sound.lipsync_transcript),
         )
-        line = directed(line, strip, curves)
+        line = _with_speaker(line, strip.lipsync_speaker)
         is_retimed = len(strip.retiming_keys) > 1 or any(differs for _, differs in metas)
-        yield _as_measured(line, [*(meta for meta, _ in metas), strip], fps) if is_retimed else line
+        line = _as_measured(line, [*(meta for meta, _ in metas), strip], fps) if is_retimed else line
+        yield directed(line, strip, curves)
+
+
+def _with_speaker(line: Line, speaker: Any) -> Line:
+    """Unless it has one."""
+    if line.casting.speaker or not speaker:
+        return line
+    return replace(line, casting=line.casting._replace(speaker=speaker.session_uid))
 
 
 def _as_measured(line: Line, chain: Sequence[Any], fps: float) -> Line:
@@ -128,7 +140,7 @@ def _as_measured(line: Line, chain: Sequence[Any], fps: float) -> Line:
     stored_timing, stored = json.loads(strip.lipsync_timing or '["", []]')
     warp = found_warps.get(timing, tuple(map(tuple, stored)) if stored_timing == timing else None)
     if not warp:
-        return replace(line, timing=timing, is_untimed=warp is None, muted=line.muted or warp is not None)
+        return replace(line, timing=timing, warp=warp, muted=line.muted or warp is not None)
     (first, start), (last, end), origin = warp[0], warp[-1], base / fps
     line = replace(line, timing=timing, start=origin + start, end=origin + end)
     if len(warp) == 2 and abs((last - first) - (end - start)) < 0.1 / fps:
@@ -168,5 +180,7 @@ def _seen_through(shots: list[Any], edit: bpy.types.Scene, scene: bpy.types.Scen
             seen = _cropped(line, left / fps, right / fps)
             if seen.start < seen.end:
                 origin, start, end = (time + shift / fps for time in (seen.origin, seen.start, seen.end))
-                seen = shifted_curves(seen, shift / fps)
+                if animated := seen.delivery.animated_strength:
+                    animated = replace(animated, times=animated.times + shift / fps)
+                    seen = replace(seen, delivery=seen.delivery._replace(animated_strength=animated))
                 yield replace(seen, origin=origin, start=start, end=end, problem=seen.problem or problem)

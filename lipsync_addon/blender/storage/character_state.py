@@ -27,7 +27,7 @@ from ..rig.edit.store import stored_text
 from ..values import get_value
 
 
-class Memory:
+class CharacterState:
     def __init__(self, scene: bpy.types.Scene, character: Object, controllers: Sequence[Object]) -> None:
         self.scene, self.character = scene, character
         whole = character_of(character)

@@ -21,8 +21,8 @@ from ... import formats
 from ...core.messages import LipSyncError
 from ...core.settings import LIMITS, Motion, Settings
 from ...core.voices import MOST_VOICES
-from ...pipeline.shot import PANEL, Line
-from ..scene.sources import absolute, fps_of
+from ...pipeline.line import PANEL, Line, Source
+from ..scene.sources import absolute, fps_of, home_of
 from ..scene.speakers import character_picker, transcript_in
 from ..scene.strips import strip_lines
 from .face_settings import STRIP_PROPERTIES, FaceSettings
@@ -144,7 +144,7 @@ def _use_file(settings: Any, _context: Context) -> None:
 
 def _go_to_strip(settings: Any, context: Any) -> None:
     for line in strip_lines(context.scene):
-        editor: Any = line.home.sequence_editor
+        editor: Any = home_of(line).sequence_editor
         if editor.strips_all.find(line.name) == settings.strip_index:
             editor.active_strip = editor.strips_all[line.name]
             context.scene.frame_current = round(line.start * fps_of(context.scene))
@@ -255,11 +255,8 @@ def file_line(panel: Any, scene: bpy.types.Scene) -> Line:
     path = absolute(panel.filepath)
     return Line(
         f"{path.parent.name}/{path.name}",
-        path,
-        scene,
+        Source(path, voice=panel.voice, file_fps=panel.file_fps or None, **transcript_in(panel.transcript)),
+        scene.session_uid,
         (panel.start if panel.use_start else scene.frame_start) / fps_of(scene),
         id=PANEL,
-        voice=panel.voice,
-        file_fps=panel.file_fps or None,
-        **transcript_in(panel.transcript),
     )

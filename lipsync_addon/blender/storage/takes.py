@@ -17,8 +17,10 @@ from bpy.props import BoolProperty, CollectionProperty, IntProperty, StringPrope
 from ...core.edits.directions import Directions
 from ...core.messages import LipSyncError
 from ...core.timeline import Cue, Take
-from ...pipeline.shot import Line, digest_of
+from ...pipeline.line import Line
+from ...pipeline.shot import digest_of
 from ...upgrade.versions import VERSION, take_fields
+from ..scene.sources import home_of
 from ..scene.strips import own_lines
 
 
@@ -75,12 +77,12 @@ class Takes:
         return digest_of("" if entry is None else entry.analysis, edits + rest)
 
     def has_edits_of_other_recording(self, line: Line) -> bool:
-        file = line.digest.split()[0]  # its other tracks and channels are the same file
+        file = line.source.digest.split()[0]  # its other tracks and channels are the same file
         others = (
             entry for digest, entries in self._entries.items() if not digest.startswith(file) for entry in entries
         )
-        edited = (entry.id_data for entry in others if entry.file == line.path.name and _is_directed(entry))
-        return line.home in edited and not any(self._packed_directions(line))
+        edited = (entry.id_data for entry in others if entry.file == line.source.path.name and _is_directed(entry))
+        return home_of(line) in edited and not any(self._packed_directions(line))
 
     def version1_edits(self, line: Line) -> str | None:
         return next((str(entry.cues) for entry in self._of(line) if entry.edited), None)
@@ -90,14 +92,16 @@ class Takes:
         edits = {line: self._packed_directions(line) for line in fresh}
         others, analysis = [], uuid.uuid4().hex
         for line, packed in fresh.items():
-            same = [entry for entry in self._of(line) if entry.reading == line.reading and not entry.id_data.library]
+            same = [
+                entry for entry in self._of(line) if entry.reading == line.source.reading and not entry.id_data.library
+            ]
             for entry in same:
                 _fill(entry, line, packed, edits[line], analysis if again else entry.analysis)
-            if not same and not line.home.library:
+            if not same and not home_of(line).library:
                 others.append(line)
         # Only now, since adding to a collection moves its entries.
         for line in others:
-            _fill(line.home.lipsync_takes.add(), line, fresh[line], edits[line], analysis if again else "")
+            _fill(home_of(line).lipsync_takes.add(), line, fresh[line], edits[line], analysis if again else "")
         _forget_earlier(others)
 
     def store_directions(self, line: Line, directions: Directions) -> None:
@@ -113,18 +117,24 @@ class Takes:
 
     def _of(self, line: Line) -> list[Any]:
         """The recording's entries, those of the line's own scene first."""
-        if line.take or not self._entries:
+        if line.source.take or not self._entries:
             return []
         # A timing file has a take for each of its voices, and a sound one for them all.
-        found = [entry for entry in self._entries.get(line.digest, ()) if entry.voice == line.voice or line.is_sound]
+        found = [
+            entry
+            for entry in self._entries.get(line.source.digest, ())
+            if entry.voice == line.source.voice or line.source.is_sound
+        ]
         if any(entry.version > VERSION for entry in found):
             raise LipSyncError("'{name}' was analysed by a newer Lip Sync: update the add-on", name=line.label)
-        return sorted(found, key=lambda entry: (bool(entry.id_data.library), entry.id_data != line.home))
+        return sorted(found, key=lambda entry: (bool(entry.id_data.library), entry.id_data != home_of(line)))
 
     def _entry(self, line: Line, any_reading: bool = False) -> Any:
         entries = self._of(line)
         # Version 1 kept no analysis beside its edits, and needs none under them.
-        usable = [entry for entry in entries if entry.reading == line.reading] or [e for e in entries if e.edited]
+        usable = [entry for entry in entries if entry.reading == line.source.reading] or [
+            e for e in entries if e.edited
+        ]
         return next(iter(usable or (entries if any_reading else ())), None)
 
     def _packed_directions(self, line: Line) -> tuple[str, str]:
@@ -163,21 +173,21 @@ def _is_directed(entry: Any) -> bool:
 
 
 def _fill(entry: Any, line: Line, packed: str, directions: tuple[str, str], analysis: str) -> None:
-    entry.name, entry.version, entry.file = line.digest, VERSION, line.path.name
-    entry.voice, (entry.edits, entry.directions) = "" if line.is_sound else line.voice, directions
-    entry.reading, entry.heard, entry.heard_digest = line.reading, packed, digest_of(packed)
+    entry.name, entry.version, entry.file = line.source.digest, VERSION, line.source.path.name
+    entry.voice, (entry.edits, entry.directions) = "" if line.source.is_sound else line.source.voice, directions
+    entry.reading, entry.heard, entry.heard_digest = line.source.reading, packed, digest_of(packed)
     entry.analysis, entry.cues, entry.curves, entry.edited = analysis, "", "", False
 
 
 def _forget_earlier(fresh: Sequence[Line]) -> None:
     """Drops the earlier takes of files with these names, but for those in use and the last of any edits."""
-    names, in_use = {line.path.name for line in fresh}, set()
+    names, in_use = {line.source.path.name for line in fresh}, set()
     strips = (line for scene in _scenes() for line in own_lines(scene)) if fresh else ()
-    for line in (line for line in (*fresh, *strips) if line.path.name in names):
+    for line in (line for line in (*fresh, *strips) if line.source.path.name in names):
         with suppress(LipSyncError):  # a missing file
-            in_use.add((line.digest, line.reading))
-    replaced = {line.digest for line in fresh}
-    for entries in (home.lipsync_takes for home in {line.home for line in fresh}):
+            in_use.add((line.source.digest, line.source.reading))
+    replaced = {line.source.digest for line in fresh}
+    for entries in (home.lipsync_takes for home in {home_of(line) for line in fresh}):
         for index, entry in reversed(list(enumerate(entries))):
             holds_edits = _is_directed(entry) and (entry.name not in replaced or entry.voice)
             if entry.file in names and not holds_edits and (entry.name, entry.reading) not in in_use:

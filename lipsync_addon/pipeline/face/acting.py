@@ -18,10 +18,10 @@ from ...mapping.face.rig import FaceRig
 from ...mapping.retarget import Address, Channels
 from ...playback.face import FaceContext, SpokenLine, captured_columns, captured_parts, play_face
 from ...playback.face.easing import eased
+from ..line import Line
 from ..performing import Performance, Speech, owners_of, thinned
 from ..plan import Group, Plan
 from ..report import Report
-from ..shot import Line
 from .stretches import AROUND, Other, attention
 
 TOLERANCE = 0.008  # a quarter of a degree, for the eyes and the head
@@ -51,7 +51,7 @@ class Acting:
         self.rig = _usable(plan, report)
         self.face = replace(face, **dict.fromkeys((part for part in PARTS if not self.rig.has(PARTS[part])), 0))  # type: ignore[arg-type]
 
-        watch = plan.watches[group]
+        watch = plan.face_stretches[group]
         spoken = [other for line in placed for other in _turns_of(line, turns.get(line, ()))]
         others = sorted([*watch.others, *spoken], key=lambda other: other[:2])
         start, end = (watch.start - early, watch.end - early) if math.isfinite(watch.start) else _around(placed, spoken)
@@ -63,11 +63,17 @@ class Acting:
             shot.shown_fps,
             self.face,
             [
-                SpokenLine(take, line.origin + plan.nudge(line) - early, line.digest, line.emotion, line.emotion_amount)
+                SpokenLine(
+                    take,
+                    line.origin + plan.nudge(line) - early,
+                    line.source.digest,
+                    line.delivery.emotion,
+                    line.delivery.emotion_amount,
+                )
                 for line, take in placed.items()
             ],
             [other[:2] for other in others],
-            partial(attention, shot, plan.staging, others),
+            partial(attention, shot, plan.own_animation, others),
             watch.joined,
             plan.listener if watch.listens else "",
         )
@@ -160,12 +166,12 @@ class Acting:
 
 def _usable(plan: Plan, report: Report) -> FaceRig:
     """The rig, without eyelids that the artist has keyed. It says what is skipped."""
-    shot, rig = plan.shot, plan.shot.face_rig()
+    shot, rig = plan.shot, plan.character.face_rig()
     wanted = [part for part in PARTS if shot.settings.face.amount(part)]
     report.notes += rig.notes
     report.notes += (_lacks(shot.name, _LACKING[part]) for part in wanted if not rig.has(PARTS[part][:1]))
     lids = [control for control in rig.controls if BLINK in control.amounts]
-    if not (keyed := {control.address for control in lids if plan.staging.is_keyed(control.address)}):
+    if not (keyed := {control.address for control in lids if plan.own_animation.is_keyed(control.address)}):
         return rig
     if "blinks" in wanted:
         report.notes.append(Message("You have keyed the eyelids of '{name}', so no blinks were added", name=shot.name))
@@ -180,7 +186,7 @@ def _turns_of(line: Line, turns: Sequence[Turn]) -> list[Other]:
     """Of all the voices of a recording that is shared."""
     if not line.takes_turns or not turns:
         return []
-    cast, times = dict(line.cast), line.played_at(np.array([turn[:2] for turn in turns])).tolist()
+    cast, times = dict(line.casting.voices), line.played_at(np.array([turn[:2] for turn in turns])).tolist()
     found = (Other(start, end, cast.get(turn.voice)) for (start, end), turn in zip(times, turns, strict=True))
     return [other for other in found if other.end > line.start and other.start < line.end]
 

@@ -3,14 +3,15 @@
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Floats
 from ...core.face import EMOTIONS
 from ...playback.face import MARGIN
-from ..shot import Line, Shot, Staging
+from ..line import Line
+from ..shot import OwnAnimation, Shot
 
 AROUND = 0.8  # seconds for which the face lives before and after speech
 _REACTION = 0.15  # seconds until the eyes are on whoever has begun to speak
@@ -22,10 +23,10 @@ class Other(NamedTuple):
 
     start: float
     end: float
-    speaker: Any
+    speaker: int | None
 
 
-class Watch(NamedTuple):
+class FaceStretch(NamedTuple):
     start: float  # both are endless for a file, whose length is not known until it is heard
     end: float
     joined: tuple[bool, bool] = (False, False)  # whether the next stretch goes on from each end
@@ -33,15 +34,15 @@ class Watch(NamedTuple):
     listens: bool = False
 
 
-def watches(shot: Shot, groups: Sequence[tuple[Line, ...]]) -> dict[tuple[Line, ...], Watch]:
+def face_stretches(shot: Shot, groups: Sequence[tuple[Line, ...]]) -> dict[tuple[Line, ...], FaceStretch]:
     """For each group that has a face. In a dialogue each lasts until the next, and together they cover it."""
     face = shot.settings.face
     is_always = face.enabled or face.emotion in EMOTIONS
-    acted = [group for group in groups if is_always or any(line.emotion in EMOTIONS for line in group)]
+    acted = [group for group in groups if is_always or any(line.delivery.emotion in EMOTIONS for line in group)]
     if not acted:
         return {}
     heard = (line for line in shot.lines if not line.muted and shot.speaker_of(line) == "other")
-    others = sorted((Other(line.start, line.end, line.speaker) for line in heard), key=lambda other: other[:2])
+    others = sorted((Other(line.start, line.end, line.casting.speaker) for line in heard), key=lambda other: other[:2])
     other_starts = [other.start for other in others]
     listens = [is_always and any(shot.speaker_of(line) == "own" for line in group) for group in acted]
     starts = [group[0].start - AROUND for group in acted]
@@ -56,7 +57,9 @@ def watches(shot: Shot, groups: Sequence[tuple[Line, ...]]) -> dict[tuple[Line, 
     if others and listens[-1]:
         ends[-1] = max(ends[-1], max(other.end for other in others) + AROUND)
     return {
-        group: Watch(start, end, (before, after), _around(others, other_starts, start, end) if hears else (), hears)
+        group: FaceStretch(
+            start, end, (before, after), _around(others, other_starts, start, end) if hears else (), hears
+        )
         for group, start, end, before, after, hears in zip(acted, starts, ends, joins, joins[1:], listens, strict=False)
     }
 
@@ -70,32 +73,31 @@ def _around(others: Sequence[Other], starts: Sequence[float], start: float, end:
     )
 
 
-def attention(shot: Shot, staging: Staging, others: Sequence[Other], times: Floats) -> Floats:
+def attention(shot: Shot, own: OwnAnimation, others: Sequence[Other], times: Floats) -> Floats:
     """Degrees [left or up, time] to what the character is given to look at, or else to whoever spoke last."""
     face, aim = shot.settings.face, np.zeros((2, len(times)))
-    given = staging.named(face.look_at) if face.look_at and face.amount("eyes") else None
-    if given is not None and given not in shot.parts:
-        others = [Other(-math.inf, math.inf, given)]
+    if shot.look_at and shot.look_at not in shot.parts:
+        others = [Other(-math.inf, math.inf, shot.look_at)]
     if not others or not face.amount("eyes"):
         return aim
     speakers = list(dict.fromkeys(other.speaker for other in others))
     latest = (np.searchsorted([other.start + _REACTION for other in others], times) - 1).clip(0)
     watched = np.array([speakers.index(other.speaker) for other in others])[latest]
     for number, speaker in enumerate(speakers):
-        if (rows := watched == number).any():
-            aim[:, rows] = staging.bearing(speaker, times[rows] * shot.fps)
+        if speaker and (rows := watched == number).any():
+            aim[:, rows] = own.bearing(speaker, times[rows] * shot.fps)
     return np.asarray(aim * np.interp(abs(aim[0]), _OUT_OF_SIGHT, (1, 0)))
 
 
-def face_stamp(shot: Shot, staging: Staging, group: tuple[Line, ...], watch: Watch) -> list[object]:
+def face_stamp(shot: Shot, own: OwnAnimation, group: tuple[Line, ...], stretch: FaceStretch) -> list[object]:
     """Of the settings that are not at their default, the stretch, and roughly where the character looks in it."""
     face = shot.settings.face
     values = {name: value if isinstance(value, str) else round(float(value), 4) for name, value in vars(face).items()}
     chosen = [
         (name, value) for name, value in values.items() if value != getattr(type(face), name) and name != "look_at"
     ]
-    ends = (watch.start, watch.end) if math.isfinite(watch.start) else (group[0].origin, group[0].origin + 4)
-    moments = np.append(np.linspace(*ends, 5), [other.end for other in watch.others])
-    looks = np.floor(attention(shot, staging, watch.others, moments) / 2 + 0.37).astype(int).tolist()
-    times = [f"{time:.4f}" for time in (*watch[:2], *(time for other in watch.others for time in other[:2]))]
-    return [chosen, times, watch.joined, watch.listens, looks]
+    ends = (stretch.start, stretch.end) if math.isfinite(stretch.start) else (group[0].origin, group[0].origin + 4)
+    moments = np.append(np.linspace(*ends, 5), [other.end for other in stretch.others])
+    looks = np.floor(attention(shot, own, stretch.others, moments) / 2 + 0.37).astype(int).tolist()
+    times = [f"{time:.4f}" for time in (*stretch[:2], *(time for other in stretch.others for time in other[:2]))]
+    return [chosen, times, stretch.joined, stretch.listens, looks]

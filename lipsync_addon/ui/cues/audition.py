@@ -7,20 +7,21 @@ from typing import Any
 
 import bpy
 
-from ...pipeline.shot import Line
+from ...blender.scene.sources import sound_of
+from ...pipeline.line import Line
 
 CONTEXT_SECONDS = 0.12  # heard on each side of a cue, since a consonant alone is just a click
 
 
 def play(line: Line, start: float, end: float) -> None:
-    if bpy.app.background or not line.is_sound:
+    if bpy.app.background or not line.source.is_sound:
         return
     # A machine may have nothing to play it on.
     with suppress(ImportError):
         aud = import_module("aud")
         with suppress(aud.error):
-            stored: Any = line.sound and line.sound.evaluated_get(bpy.context.evaluated_depsgraph_get())
-            sound = (stored and stored.factory) or aud.Sound(str(line.path))
+            stored: Any = sound_of(line) and sound_of(line).evaluated_get(bpy.context.evaluated_depsgraph_get())
+            sound = (stored and stored.factory) or aud.Sound(str(line.source.path))
             speakers().stopAll()
             speakers().play(sound.limit(max(start, 0), max(end, 0)))
 

@@ -49,7 +49,7 @@ class Band:
     def moments_at(self, xs: Floats) -> Floats:
         (left, right), line = self._frames, self.sheet.line
         frames = left + xs * (right - left) / self.region.width
-        return moments_at(line.warp, frames / fps_of(self.sheet.scene) - line.origin)
+        return moments_at(line.warp or (), frames / fps_of(self.sheet.scene) - line.origin)
 
     def moment_at(self, x: float) -> float:
         return float(self.moments_at(np.array(float(x))))

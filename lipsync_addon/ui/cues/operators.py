@@ -12,7 +12,7 @@ from bpy.types import Context, Event
 
 from ...blender.audio.analysis import hearing_of
 from ...blender.scene import measure_strips
-from ...blender.scene.sources import fps_of
+from ...blender.scene.sources import fps_of, home_of
 from ...blender.storage.takes import Takes
 from ...core.edits import cues as cue_edits
 from ...core.edits.directions import Directions
@@ -189,11 +189,11 @@ class LIPSYNC_OT_analyse(BackgroundOperator):
         return allowed(cls, lambda: current_line(context))
 
     def steps(self, context: Context) -> Steps[list[Message]]:
-        yield from measure_strips.probe([current_line(context)])
+        yield from measure_strips.measure([current_line(context)])
         line, takes = current_line(context), Takes()
         hearing = hearing_of(takes)
         yield from check_sources([line])
-        yield from hearing.hear([line], fps_of(line.home), afresh=True)
+        yield from hearing.hear([line], fps_of(home_of(line)), afresh=True)
         if line not in hearing.fresh:
             raise LipSyncError("{file} holds curves, not cues", file=line.label)
         if not (cues := (yield from aside(partial(Take.unpacked, hearing.fresh[line]), is_slow=False)).cues):

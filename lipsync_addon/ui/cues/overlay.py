@@ -10,6 +10,7 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
+from ...blender.scene.sources import by_uid
 from ...core.arrays import Floats
 from ...core.edits.cues import UNSURE
 from ...core.edits.words import Span, amount_of
@@ -150,7 +151,7 @@ def _add_item(canvas: _Canvas, sheet: Sheet, tier: str, item: Any, start: float,
         canvas.box(
             start, end, row, (*colorsys.hsv_to_rgb((0.58 + 0.37 * sheet.voices.index(item.voice)) % 1, 0.6, 0.55), 0.95)
         )
-        character = dict(sheet.line.cast).get(item.voice)
+        character = by_uid(bpy.data.objects, dict(sheet.line.casting.voices).get(item.voice))
         canvas.label(character.name if character else item.voice, start, end, row, WHITE, may_cut=True)
 
 

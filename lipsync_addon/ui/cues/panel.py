@@ -36,7 +36,7 @@ def draw_cues(layout: Any, context: Context) -> None:
     if has_edits:
         row.operator("lipsync.replace_edits", text="", icon="LOOP_BACK")
     row.operator("lipsync.analyse", text="", icon="FILE_REFRESH")
-    if sheet.line.is_sound and sheet.take.words and not sheet.line.transcript.strip():
+    if sheet.line.source.is_sound and sheet.take.words and not sheet.line.source.transcript.strip():
         layout.operator("lipsync.make_transcript", icon="TEXT")
     _draw_list(layout.column(align=True), sheet, active)
     _draw_selection(layout, sheet)

@@ -17,7 +17,7 @@ from ...core.edits.directions import Directions
 from ...core.edits.words import Span
 from ...core.messages import LipSyncError
 from ...core.timeline import Cue, Take
-from ...pipeline.shot import Line
+from ...pipeline.line import Line
 from ..context import current_character, current_line, settings_of, shot_scene
 
 
@@ -66,7 +66,7 @@ class Sheet:
     def selected(self) -> tuple[str, range] | None:
         """What was clicked. Several stay selected; a single one only until the playhead moves on."""
         selection = self.settings.selection
-        if selection.source != self.line.digest:
+        if selection.source != self.line.source.digest:
             return None
         places = self.mostly_in(selection.tier, Span(selection.start, selection.end))
         places = range(
@@ -109,7 +109,7 @@ class Sheet:
 
     def select(self, tier: str, span: Span) -> None:
         selection = self.settings.selection
-        selection.source, selection.tier, selection.frame = self.line.digest, tier, self.scene.frame_current
+        selection.source, selection.tier, selection.frame = self.line.source.digest, tier, self.scene.frame_current
         selection.start, selection.end = span
 
     def go_to(self, tier: str, span: Span) -> None:

@@ -7,6 +7,7 @@ import bpy
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context
 
+from ...blender.scene.sources import sound_of
 from ...blender.scene.speakers import voice_entry
 from ...core.edits.words import Span
 from ...core.messages import LipSyncError, Message
@@ -49,7 +50,7 @@ class LIPSYNC_OT_split_by_speaker(BackgroundOperator):
 
     def steps(self, context: Context) -> Steps[list[Message]]:
         editor, settings = editor_of(context), settings_of(context)
-        count = self.voices or (None if speakers_in(editor.line.transcript) else settings.voice_count)
+        count = self.voices or (None if speakers_in(editor.line.source.transcript) else settings.voice_count)
         messages = yield from editor.splitting(count)
         if editor.line.is_strip:
             settings.source = "DIALOGUE"
@@ -115,7 +116,7 @@ class LIPSYNC_OT_assign_voice(Edit):
     def edit(self, sheet: Sheet) -> list[Message]:
         voice = find_voice(sheet.voices, self.voice, sheet.line.label)
         if sheet.line.is_strip:
-            voice_entry(sheet.line.sound, voice).character = current_character(bpy.context)
+            voice_entry(sound_of(sheet.line), voice).character = current_character(bpy.context)
             sheet.settings.source = "DIALOGUE"
         else:
             sheet.settings.voice = voice
@@ -149,12 +150,12 @@ def draw_voices(layout: Any, context: Context) -> None:
         return
     with suppress(LipSyncError):
         sheet = sheet_of(context)
-    if not speakers_in(line.transcript):
+    if not speakers_in(line.source.transcript):
         layout.prop(settings_of(context), "voice_count")
     row = layout.row(align=True)
-    row.enabled = line.is_sound
+    row.enabled = line.source.is_sound
     row.operator("lipsync.split_by_speaker", icon="COMMUNITY")
-    if line.cast or (sheet and sheet.directions.voices):
+    if line.casting.voices or (sheet and sheet.directions.voices):
         row.operator("lipsync.unsplit", text="", icon="X")
     if sheet and sheet.heard("turns"):
         _draw_cast(layout.column(align=True), sheet)
@@ -169,10 +170,10 @@ def _draw_cast(column: Any, sheet: Sheet) -> None:
     for voice in sheet.voices:
         split = column.split(factor=0.4, align=True)
         split.operator("lipsync.hear_voice", text=voice, icon="PLAY", translate=False).voice = voice
-        if sheet.line.is_strip and voice in sheet.line.sound.lipsync_voices:
-            split.prop(sheet.line.sound.lipsync_voices[voice], "character", text="")
+        if sheet.line.is_strip and voice in sound_of(sheet.line).lipsync_voices:
+            split.prop(sound_of(sheet.line).lipsync_voices[voice], "character", text="")
         else:
-            is_chosen = voice == sheet.line.voice
+            is_chosen = voice == sheet.line.source.voice
             split.operator("lipsync.assign_voice", text="Assign", icon="ADD", depress=is_chosen).voice = voice
 
 

@@ -7,6 +7,7 @@ from bpy.props import FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 
 from ...blender.editor import moved
+from ...blender.scene.sources import sound_of
 from ...core.edits.words import LEAST_AMOUNT, MOST_AMOUNT, Span
 from ...core.messages import LipSyncError, Message
 from ...core.timeline import Word
@@ -118,11 +119,11 @@ class LIPSYNC_OT_retype(Edit):
 
 def _without_transcript(context: Context) -> Sheet:
     sheet = sheet_of(context)
-    if sheet.line.transcript.strip() or not sheet.line.is_sound:
+    if sheet.line.source.transcript.strip() or not sheet.line.source.is_sound:
         raise LipSyncError("This line has its words already")
     if not sheet.take.words:
         raise LipSyncError("This line has no words")
-    if sheet.line.is_strip and sheet.line.sound.library:
+    if sheet.line.is_strip and sound_of(sheet.line).library:
         raise LipSyncError("The cues of {file} are in a linked scene, and cannot be edited here", file=sheet.line.label)
     return sheet
 
@@ -140,11 +141,11 @@ class LIPSYNC_OT_make_transcript(bpy.types.Operator):
 
     def execute(self, context: Any) -> set[Any]:
         sheet = _without_transcript(context)
-        text = bpy.data.texts.new(sheet.line.path.stem)
+        text = bpy.data.texts.new(sheet.line.source.path.stem)
         text.from_string(as_transcript(sheet.take.words))
         text.cursor_set(0)
         if sheet.line.is_strip:
-            sheet.line.sound.lipsync_transcript = text
+            sound_of(sheet.line).lipsync_transcript = text
         else:
             sheet.settings.transcript = text
         for area in context.screen.areas if context.screen else ():
