@@ -16,7 +16,7 @@ from ..pipeline.load_takes import Hearing
 from ..pipeline.plan import Plan
 from ..pipeline.report import Report, kept_polish
 from ..pipeline.shot import NATURAL_COLUMNS, USUAL_COLUMNS
-from ..upgrade import migration
+from ..upgrade import keys1, migration
 from .audio.analysis import hearing_of
 from .keys.mouth_check import check_mouth_moves
 from .keys.preparing import Preparation
@@ -166,7 +166,7 @@ def _read(orders: Sequence[Order]) -> tuple[Sources, list[Reading]]:
     sources = Sources()
     readings = [Reading(order, sources) for order in orders]
     for reading in readings:
-        reading.shot = migration.recognised(reading, reading.order.scene)
+        reading.shot = keys1.recognised(reading, reading.order.scene)
     return sources, readings
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import bpy
 
 from ..blender.storage import registration
-from ..upgrade import migration
 from . import dialogue, files, mapping, operators, panels, polish, sculpt, state, translations
 from .cues import dragging, overlay, voices, words
 from .cues import operators as cue_operators
@@ -40,10 +39,6 @@ def register() -> None:
     for handlers, handler in state.HANDLERS:
         handlers.append(handler)
     _commands.append(bpy.utils.register_cli_command("lipsync", _run_command))
-    if hasattr(bpy.data, "actions"):
-        migration.migrate()
-    else:  # while Blender enables an add-on, the open file is out of its reach
-        bpy.app.timers.register(migration.migrate)
 
 
 def unregister() -> None:

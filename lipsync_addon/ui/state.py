@@ -11,7 +11,6 @@ from bpy.types import Context
 from ..blender.bake import plans_of
 from ..core.messages import LipSyncError, Message
 from ..pipeline.status import Standing, Status, standings
-from ..upgrade import migration
 from .context import orders
 from .feedback import redraw
 
@@ -98,7 +97,7 @@ def forget_last_bake(*_arguments: object) -> None:
     forget()
 
 
-TIMERS = (migration.migrate, _redraw_once_settled)
+TIMERS = (_redraw_once_settled,)
 HANDLERS = (
     (handlers.depsgraph_update_post, notice_change),
     (handlers.load_post, forget_last_bake),

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import io
 import json
 import math
 import zlib
@@ -13,12 +12,11 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
-from ..core.edits.cues import Edits
 from ..core.messages import LipSyncError
 from ..core.settings import Motion, Settings
 from ..core.steps import finish
-from ..core.timeline import Cue, Curves, Take, join
-from ..core.visemes import VISEMES, VOLUME
+from ..core.timeline import Take, join
+from ..core.visemes import VISEMES
 from ..keys import keyframes as k
 from ..keys.cutting import cut
 from ..keys.record import (
@@ -45,8 +43,8 @@ from ..pipeline.plan import Plan
 from ..pipeline.shot import Shot, digest_of
 from ..playback import play
 from .natural1 import play_version1
+from .takes1 import CUE_ROW
 
-_CUE_ROW = np.dtype([("start", "<f8"), ("end", "<f8"), ("viseme", "u1"), ("confidence", "<f4")])
 _MOTION = "algorithm morph_time rise_time close_time silence advance finish_morphs strength smoothness loudness step"
 _LEAST_AGREEMENT = 0.6  # of a passage's keys; below it they were made in another way than today's
 # The styles as version 1 had them.
@@ -57,22 +55,6 @@ STYLES = (
     Motion("natural", strength=0.5, smoothness=0.8, loudness=0.3),
     Motion("natural", strength=1.1, smoothness=0.7, loudness=0.8, rise_time=150, close_time=250),
 )
-
-
-def take(cues: str, curves: str) -> Take:
-    rows = np.frombuffer(zlib.decompress(base64.b64decode(cues)), _CUE_ROW).tolist()
-    heard = tuple(Cue(start, end, VISEMES[number], confidence) for start, end, number, confidence in rows)
-    if not curves:
-        return Take(heard)
-    with np.load(io.BytesIO(base64.b64decode(curves))) as stored:
-        columns = zip(stored["names"].tolist(), stored["values"], strict=True)
-        times = np.cumsum(stored["intervals"], dtype=np.int64) / 10_000
-    return Take(heard, Curves(times, {name: values / (10 if name == VOLUME else 250) for name, values in columns}))
-
-
-def edits(cues: str) -> Edits:
-    """An edit replaced the analysis, so all of its cues are the artist's."""
-    return Edits(((-math.inf, math.inf),), take(cues, "").cues or ())
 
 
 def lines(ledger: Mapping[str, str], fps: float) -> tuple[Baked, ...]:
@@ -224,7 +206,7 @@ def _stamp(
 
 
 def _take_digest(take: Take) -> str:
-    rows = np.array([(*cue[:2], VISEMES.index(cue.viseme), cue.confidence) for cue in take.cues or ()], _CUE_ROW)
+    rows = np.array([(*cue[:2], VISEMES.index(cue.viseme), cue.confidence) for cue in take.cues or ()], CUE_ROW)
     digest = hashlib.sha1(base64.b64encode(zlib.compress(rows.tobytes(), 1)))
     for values in (take.curves.times, *take.curves.channels.values()) if take.curves else ():
         digest.update(values.tobytes())

@@ -1,33 +1,18 @@
 """The one door for stored data: whatever version a .blend holds comes out in today's form, or is refused by name."""
 
-import json
 from collections.abc import Callable, Mapping
-from functools import lru_cache
-from typing import Any, NamedTuple
 
 from ..core.arrays import Floats
 from ..core.messages import LipSyncError
 from ..keys.record import Baked, CurveName, Record, unpack_lines
-from ..pipeline.shot import digest_of
 from . import version1
 
 VERSION = 2
 
 
-class TakeFields(NamedTuple):
-    heard: str
-    heard_digest: str
-    edits: str
-
-
 def check(version: int, name: str) -> None:
     if version > VERSION:
         raise LipSyncError("'{name}' was baked by a newer Lip Sync: update the add-on", name=name)
-
-
-def take_fields(entry: Any) -> Any:
-    """The entry itself, or `TakeFields` in its place."""
-    return entry if entry.version == VERSION else _take_of_version1(entry.cues, entry.curves, entry.edited)
 
 
 def is_current(stored: Mapping[str, str]) -> bool:
@@ -41,9 +26,3 @@ def lines(stored: Mapping[str, str]) -> tuple[Baked, ...]:
 
 def record(stored: Mapping[str, str], keys: Callable[[], Mapping[CurveName, Floats]], fps: float) -> Record:
     return Record.unpacked(stored) if is_current(stored) else version1.record(stored, keys(), fps)
-
-
-@lru_cache(maxsize=1024)
-def _take_of_version1(cues: str, curves: str, edited: bool) -> TakeFields:
-    packed = version1.take(cues, curves).packed()
-    return TakeFields(packed, digest_of(packed), json.dumps(version1.edits(cues)) if edited else "")

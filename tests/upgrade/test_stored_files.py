@@ -181,3 +181,13 @@ def test_a_preset_of_version_2_has_a_shape_for_one_sound(scene, tmp_path):
     api.bake(head, tmp_path / "a.lab", start=0, settings=api.Settings(preset=str(STORED / "version2.json")))
     tongue = shown(range(40), head.name, ["tongueTip"])
     assert (tongue[:20].max() > 0.5, tongue[22:].max()) == (True, 0)
+
+
+@pytest.mark.parametrize("link", [False, True], ids=["appended", "linked"])
+@pytest.mark.every_version
+def test_edited_cues_of_version_1_come_along_with_their_scene(scene, link):
+    with bpy.data.libraries.load(str(STORED / "version1.blend"), link=link) as (stored, loaded):
+        loaded.scenes = stored.scenes
+    _, second = strip_lines(loaded.scenes[0])
+    assert [cue.viseme for cue in Takes().directions(second).cues.items] == ["PP", "aa", "ou", "oh"]
+    assert Takes().heard(second)

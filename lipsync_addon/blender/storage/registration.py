@@ -19,7 +19,7 @@ def register() -> None:
             bpy.utils.register_class(kind)
         for owner, name, definition in PROPERTIES:
             setattr(owner, name, definition)
-        bpy.app.handlers.load_post.append(migration.on_load)
+        migration.register()
         if not bpy.app.binary_path:
             atexit.register(unregister)  # the bpy wheel hangs as it exits if anything is still registered
 
@@ -27,8 +27,7 @@ def register() -> None:
 def unregister() -> None:
     atexit.unregister(unregister)
     if getattr(CLASSES[0], "is_registered", False):
-        if migration.on_load in bpy.app.handlers.load_post:
-            bpy.app.handlers.load_post.remove(migration.on_load)
+        migration.unregister()
         for owner, name, _ in PROPERTIES:
             delattr(owner, name)
         for kind in reversed(CLASSES):

@@ -12,14 +12,14 @@ from functools import lru_cache, partial
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, IntProperty, StringProperty
+from bpy.props import CollectionProperty, IntProperty, StringProperty
 
 from ...core.edits.directions import Directions
 from ...core.messages import LipSyncError
 from ...core.timeline import Cue, Take
 from ...pipeline.line import Line
 from ...pipeline.shot import digest_of
-from ...upgrade.versions import VERSION, take_fields
+from ...upgrade.versions import VERSION
 from ..scene.sources import home_of
 from ..scene.strips import own_lines
 
@@ -37,10 +37,6 @@ class StoredTake(bpy.types.PropertyGroup):
     # The two parts of the packed directions, the same in every entry of a recording:
     edits: StringProperty()
     directions: StringProperty()
-    # Version 1:
-    cues: StringProperty()
-    curves: StringProperty()
-    edited: BoolProperty()
 
 
 CLASSES = (StoredTake,)
@@ -52,17 +48,17 @@ class Takes:
 
     def __init__(self) -> None:
         self._entries: dict[str, list[Any]] = defaultdict(list)
-        for entry in (entry for scene in _scenes() for entry in scene.lipsync_takes):
+        for entry in (entry for scene in _scenes() for entry in scene.lipsync_takes if entry.heard):
             self._entries[entry.name].append(entry)
 
     def heard(self, line: Line) -> Callable[[], Take] | None:
         entry = self._entry(line)
-        return None if entry is None else partial(Take.unpacked, take_fields(entry).heard)
+        return None if entry is None else partial(Take.unpacked, entry.heard)
 
     def shown(self, line: Line) -> Take | None:
         """The line as it is edited, without its curves. Until a new transcript is heard, it is the last analysis."""
         entry = self._entry(line, any_reading=True)
-        return None if entry is None else _shown(_Heard(take_fields(entry)), self._packed_directions(line))
+        return None if entry is None else _shown(_Heard(entry), self._packed_directions(line))
 
     def cues(self, line: Line) -> tuple[Cue, ...] | None:
         take = None if self._entry(line) is None else self.shown(line)
@@ -83,9 +79,6 @@ class Takes:
         )
         edited = (entry.id_data for entry in others if entry.file == line.source.path.name and _is_directed(entry))
         return home_of(line) in edited and not any(self._packed_directions(line))
-
-    def version1_edits(self, line: Line) -> str | None:
-        return next((str(entry.cues) for entry in self._of(line) if entry.edited), None)
 
     def store(self, fresh: Mapping[Line, str], again: bool = False) -> None:
         """Keeps packed takes in place of those that the lines have. `again` puts the lines out of date."""
@@ -110,9 +103,6 @@ class Takes:
             raise LipSyncError("The cues of {file} are in a linked scene, and cannot be edited here", file=line.label)
         packed = directions.packed()
         for entry in entries:
-            fields = take_fields(entry)
-            entry.heard, entry.heard_digest = fields.heard, fields.heard_digest
-            entry.version, entry.cues, entry.curves, entry.edited = VERSION, "", "", False
             entry.edits, entry.directions = packed
 
     def _of(self, line: Line) -> list[Any]:
@@ -131,21 +121,18 @@ class Takes:
 
     def _entry(self, line: Line, any_reading: bool = False) -> Any:
         entries = self._of(line)
-        # Version 1 kept no analysis beside its edits, and needs none under them.
-        usable = [entry for entry in entries if entry.reading == line.source.reading] or [
-            e for e in entries if e.edited
-        ]
+        usable = [entry for entry in entries if entry.reading == line.source.reading]
         return next(iter(usable or (entries if any_reading else ())), None)
 
     def _packed_directions(self, line: Line) -> tuple[str, str]:
-        return next(filter(any, ((take_fields(entry).edits, entry.directions) for entry in self._of(line))), ("", ""))
+        return next(filter(any, ((entry.edits, entry.directions) for entry in self._of(line))), ("", ""))
 
 
 class _Heard:
     """A stored take as the key of a cache: a long one is slow even to read out of Blender."""
 
-    def __init__(self, fields: Any) -> None:
-        self.fields, self.digest = fields, fields.heard_digest
+    def __init__(self, entry: Any) -> None:
+        self.entry, self.digest = entry, entry.heard_digest
 
     def __hash__(self) -> int:
         return hash(self.digest)
@@ -161,7 +148,7 @@ def _shown(heard: _Heard, directions: tuple[str, str]) -> Take:
 
 @lru_cache(maxsize=64)
 def _without_curves(heard: _Heard) -> Take:
-    take = Take.unpacked(heard.fields.heard)
+    take = Take.unpacked(heard.entry.heard)
     return replace(take, cues=take.cues or (), curves=None)
 
 
@@ -169,14 +156,14 @@ _unpacked = lru_cache(maxsize=64)(Directions.unpacked)
 
 
 def _is_directed(entry: Any) -> bool:
-    return bool(entry.edits or entry.directions or entry.edited)
+    return bool(entry.edits or entry.directions)
 
 
 def _fill(entry: Any, line: Line, packed: str, directions: tuple[str, str], analysis: str) -> None:
     entry.name, entry.version, entry.file = line.source.digest, VERSION, line.source.path.name
     entry.voice, (entry.edits, entry.directions) = "" if line.source.is_sound else line.source.voice, directions
     entry.reading, entry.heard, entry.heard_digest = line.source.reading, packed, digest_of(packed)
-    entry.analysis, entry.cues, entry.curves, entry.edited = analysis, "", "", False
+    entry.analysis = analysis
 
 
 def _forget_earlier(fresh: Sequence[Line]) -> None:
