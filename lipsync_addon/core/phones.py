@@ -1,5 +1,7 @@
 """The phones of a take: ARPAbet's, which tell apart sounds that share one of the 14 shapes.
 
+This is the one table of their shapes. The network and each timing file's alphabet name the nearest of these phones.
+
 The cues decide the shape, and a phone only says which kind of that shape it is. So an edit of the cues always
 shows, and needs no edit of the phones.
 """
@@ -18,7 +20,7 @@ _WORDS = {
     "FF": {"f": "fee", "v": "view"},
     "TH": {"th": "thin", "dh": "this"},
     "DD": {"t": "tea", "d": "do"},
-    "kk": {"k": "key", "g": "go", "ng": "sing"},
+    "kk": {"k": "key", "g": "go", "ng": "sing"},  # ng is made where k and g are, and the tongue's tip stays down
     "CH": {"ch": "chew", "sh": "she", "jh": "jaw", "zh": "beige"},
     "SS": {"s": "sea", "z": "zoo"},
     "nn": {"n": "no", "l": "low"},
@@ -29,6 +31,8 @@ _WORDS = {
     "oh": {"ow": "toe", "ao": "law", "oy": "boy"},
     "ou": {"uw": "too", "uh": "book", "w": "we"},
 }
+# The shape that each diphthong ends in.
+GLIDES = {"ay": "ih", "aw": "ou", "ey": "ih", "oy": "ih", "ow": "ou"}
 BREATH = "hh"  # has no shape of its own
 _NEVER_BREATHED = (SILENCE, "PP", "FF")
 PHONES_OF = {shape: tuple(words) for shape, words in _WORDS.items()}

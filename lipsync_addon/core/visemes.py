@@ -10,6 +10,7 @@ VISEMES = (SILENCE, *SHAPES)
 TONGUE_UP = "tongue_up"
 VOLUME = "Vol"  # decibels, not a weight
 SILENT_DB = -96.0
+MAX_WEIGHT = 10.0  # the most that a shape key can be set to
 
 EXAMPLES = {
     SILENCE: "rest",

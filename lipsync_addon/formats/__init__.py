@@ -3,12 +3,10 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, TextIO
 
-from ..core.files import read_bytes, read_text, written_whole
+from ..core.files import read_bytes, read_text
 from ..core.messages import LipSyncError
 from ..core.timeline import Take
-from ..core.visemes import SHAPES
 from . import refusals
 from .parsing.document import Document
 from .readers import (
@@ -31,25 +29,13 @@ from .readers import (
     voicevox_project,
     xwaves,
 )
+from .writers import WRITERS as WRITERS
+from .writers import write as write
 
 EXTENSIONS = (
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".adxlip",
-    ".json",
-    ".jsonl",
-    ".marks",
-    ".xml",
-    ".dat",
-    ".pgo",
-    ".TextGrid",
-    ".lab",
-    ".pg2",
-    ".vvproj",
-    ".ust",
-    ".vmd",
-)
+    ".csv", ".tsv", ".txt", ".adxlip", ".json", ".jsonl", ".marks", ".xml", ".dat", ".pgo", ".TextGrid", ".lab", ".pg2",
+    ".vvproj", ".ust", ".vmd",
+)  # fmt: skip
 
 Reader = Callable[[Document], Take | None]
 
@@ -83,30 +69,6 @@ _TEXT_READERS: tuple[Reader, ...] = (
 )
 _VOICES = (papagayo_ng.voices, voicevox_project.voices, textgrid.voices, papagayo.voices)
 
-
-class Writer(NamedTuple):
-    suffix: str
-    label: str
-    write: Callable[[Take, Path, float], None]
-    holds_curves: bool = False
-
-
-def _as_text(write: Callable[[Take, TextIO, float], None]) -> Callable[[Take, Path, float], None]:
-    def write_file(take: Take, path: Path, fps: float) -> None:
-        with path.open("w", encoding="utf-8", newline="\n") as file:
-            write(take, file, fps)
-
-    return write_file
-
-
-WRITERS = {
-    "csv": Writer(".csv", "Viseme CSV", _as_text(viseme_csv.write), holds_curves=True),
-    "labels": Writer(".txt", "Audacity Labels", _as_text(labels.write)),
-    "textgrid": Writer(".TextGrid", "Praat TextGrid", _as_text(textgrid.write)),
-    "rhubarb": Writer(".json", "Rhubarb JSON", _as_text(rhubarb.write)),
-    "moho": Writer(".dat", "Moho Switch Data", _as_text(moho.write)),
-    "vmd": Writer(".vmd", "MMD Motion", vmd.write, holds_curves=True),
-}
 
 _HEAD_BYTES = 1024
 # WAV and AVI, FLAC, Ogg, MP3, AIFF, CAF, AU, MP4, Matroska, WMA, AC-3, and a bare MPEG frame (FF FE opens UTF-16).
@@ -151,17 +113,4 @@ def voices(path: Path) -> list[str]:
     if not _TEXT.fullmatch(read_bytes(path, _HEAD_BYTES)):
         return []
     document = Document(path, read_text(path))
-    return next(filter(None, (listed(document) for listed in _VOICES)), [])
-
-
-def write(take: Take, path: Path, kind: str, *, fps: float) -> None:
-    """Writes the take whole or not at all, in one of `WRITERS`. Each holds either its curves or its cues."""
-    if kind not in WRITERS:
-        raise LipSyncError("Unknown format '{name}': use one of {names}", name=kind, names=", ".join(WRITERS))
-    writer = WRITERS[kind]
-    if not writer.holds_curves and not take.cues and take.curves and not take.curves.channels.keys() & set(SHAPES):
-        raise LipSyncError(
-            "Cannot write {file}: the source has no visemes, so only a CSV or a VMD can hold it", file=path.name
-        )
-    with written_whole(path) as partial:
-        writer.write(take, partial, fps)
+    return next((list(found) for voices_in in _VOICES if (found := voices_in(document))), [])

@@ -35,8 +35,6 @@ KINDS = (SHAPE_KEY, PROPERTY, POSE, ACTION, JAW, *DRAWN_KINDS)
 HELD = "held "
 STEPPED_KINDS = (*DRAWN_KINDS, HELD + PROPERTY, HELD + POSE, HELD + ACTION)
 
-MAX_WEIGHT = 10.0
-
 
 class BonePose(NamedTuple):
     """A bone's transform relative to its rest position. The rotation is a quaternion, w first."""

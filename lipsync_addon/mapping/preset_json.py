@@ -9,10 +9,10 @@ from ..core.face import FACE_ROWS
 from ..core.messages import LipSyncError, Message
 from ..core.mouth.movements import MOVEMENTS
 from ..core.phones import PHONE_ROWS
+from ..core.visemes import MAX_WEIGHT
 from .preset import (
     DRAWN_KINDS,
     KINDS,
-    MAX_WEIGHT,
     NUMBERED_KINDS,
     POSE,
     ROWS,

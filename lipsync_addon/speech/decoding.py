@@ -12,7 +12,7 @@ from ..core.timeline import Cue, Curves, Phone
 from ..core.visemes import SHAPES, SILENCE, TONGUE_UP, VISEMES, VOLUME, VOWELS
 from .features import FRAME_RATE
 from .matrices import product
-from .phones import BEST, NUMBER, PAUSE, PHONES, POSSIBLE, TONGUE_TIP
+from .phones import BEST, NEAREST, NUMBER, PAUSE, PHONES, POSSIBLE, TONGUE_TIP
 
 REST, CLOSED = VISEMES.index(SILENCE), VISEMES.index("PP")
 
@@ -31,12 +31,10 @@ _SMOOTHING = np.array([1, 3, 4, 3, 1]) / 12
 _BREATH = NUMBER["hh"]
 _VOWELS = [VISEMES.index(vowel) for vowel in VOWELS]
 
-# A take's phones are ARPAbet's. These are the nearest to the network's others, and a diphthong's halves are one.
-_NEAREST = {"x": "k", "ts": "s", "nq": "n", "rr": "r", "fu": "uw", "a": "aa", "e": "eh", "i": "iy", "o": "ow"}
-_NEAREST |= dict.fromkeys(("u", "uu", "ue"), "uw")
+# A take's phones are ARPAbet's, in which a diphthong's halves are one.
 _SYMBOLS = (SILENCE, BREATH, *SHAPE_OF)
 # [phone, symbol]
-_SPELT = np.array([[_NEAREST.get(p, p.rstrip("2")) == symbol for symbol in _SYMBOLS] for p in PHONES], np.float32)
+_SPELT = np.array([[NEAREST.get(p, p.rstrip("2")) == symbol for symbol in _SYMBOLS] for p in PHONES], np.float32)
 # A frame's share of what a change costs: a phone must be heard for a few frames to be told from its neighbour.
 _PHONE_GAIN = 0.3
 _PHONE_CHUNK = 100_000  # frames searched at once, which bounds the memory

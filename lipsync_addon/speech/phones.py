@@ -2,63 +2,33 @@
 
 import numpy as np
 
-from ..core.visemes import VISEMES
+from ..core.phones import BREATH, GLIDES, SHAPE_OF
+from ..core.visemes import SILENCE, VISEMES
 
 Pronunciation = tuple[str, ...]
 Word = tuple[Pronunciation, ...]  # every way to say it; none for a word that could not be read
 
-# The best shape comes first. The order of the phones is that of the network's outputs.
+# In the order of the network's outputs. A diphthong is two phones, so that the mouth moves through it.
+_CONSONANTS = "p b m f v th dh t d k g x ch jh sh zh s z ts n ng nq l r rr w y fu hh"
+_ENGLISH_VOWELS = "aa ae ah ao eh er ih iy uh uw ay ay2 aw aw2 oy oy2 ey ey2 ow ow2"
+_PLAIN_VOWELS = "a e i o u uu ue"
+PHONES = (SILENCE, *f"{_CONSONANTS} {_ENGLISH_VOWELS} {_PLAIN_VOWELS}".split())
+
+# The phone of a take that is nearest to each that ARPAbet lacks. nq is ん, fu the consonant of ふ, and uu the barely
+# rounded う. rr is tapped or trilled, and ue is French u or German ö.
+NEAREST = {"x": "k", "ts": "s", "nq": "n", "rr": "r", "fu": "uw", "a": "aa", "e": "eh", "i": "iy", "o": "ow"}
+NEAREST |= dict.fromkeys(("u", "uu", "ue"), "uw")
+# A breath takes the shape of the vowel beside it, so all five can show it.
+_BEST_SHAPES = {SILENCE: SILENCE, BREATH: "aa", **SHAPE_OF, **{f"{first}2": shape for first, shape in GLIDES.items()}}
+_OTHER_SHAPES = {
+    "ts": "DD", "ng": "nn", "nq": "kk", "l": "DD", "rr": "DD nn", "fu": "FF", "hh": "E ih oh ou", "ae": "E",
+    "ah": "E ih", "ao": "aa", "er": "E", "ay2": "E aa", "aw2": "oh aa", "oy2": "oh", "ey": "ih", "ey2": "E", "ow": "ou",
+    "ow2": "oh", "ue": "ih",
+}  # fmt: skip
+# The best shape comes first.
 SHAPES_OF = {
-    "sil": "sil",
-    **dict.fromkeys(("p", "b", "m"), "PP"),
-    **dict.fromkeys(("f", "v"), "FF"),
-    **dict.fromkeys(("th", "dh"), "TH"),
-    **dict.fromkeys(("t", "d"), "DD"),
-    **dict.fromkeys(("k", "g", "x"), "kk"),
-    **dict.fromkeys(("ch", "jh", "sh", "zh"), "CH"),
-    **dict.fromkeys(("s", "z"), "SS"),
-    "ts": "SS DD",
-    "n": "nn",
-    "ng": "nn kk",
-    "nq": "nn kk",  # ん
-    "l": "nn DD",
-    "r": "RR",
-    "rr": "RR DD nn",  # tapped or trilled
-    "w": "ou",
-    "y": "ih",
-    "fu": "ou FF",  # the consonant of ふ
-    "hh": "aa E ih oh ou",  # takes the shape of the vowel beside it
-    # English vowels, as in ARPAbet. A diphthong is two phones, so that the mouth moves through it.
-    "aa": "aa",
-    "ae": "aa E",
-    "ah": "aa E ih",
-    "ao": "oh aa",
-    "eh": "E",
-    "er": "RR E",
-    "ih": "ih",
-    "iy": "ih",
-    "uh": "ou",
-    "uw": "ou",
-    "ay": "aa",
-    "ay2": "ih E aa",
-    "aw": "aa",
-    "aw2": "ou oh aa",
-    "oy": "oh",
-    "oy2": "ih oh",
-    "ey": "E ih",
-    "ey2": "ih E",
-    "ow": "oh ou",
-    "ow2": "ou oh",
-    # The plain vowels of other languages.
-    "a": "aa",
-    "e": "E",
-    "i": "ih",
-    "o": "oh",
-    "u": "ou",
-    "uu": "ou",  # う, barely rounded
-    "ue": "ou ih",  # French u, German ö
+    phone: f"{_BEST_SHAPES[NEAREST.get(phone, phone)]} {_OTHER_SHAPES.get(phone, '')}".strip() for phone in PHONES
 }
-PHONES = tuple(SHAPES_OF)
 NUMBER = {phone: number for number, phone in enumerate(PHONES)}
 PAUSE = NUMBER["sil"]
 ENGLISH_VOWELS, PLAIN_VOWELS = slice(NUMBER["aa"], NUMBER["a"]), slice(NUMBER["a"], None)

@@ -5,8 +5,9 @@ import json
 import pytest
 
 from lipsync_addon import api
-from lipsync_addon.core.phones import BREATH, SHAPE_OF
-from lipsync_addon.formats.parsing import phone_names, phones
+from lipsync_addon.core.phones import GLIDES, SHAPE_OF
+from lipsync_addon.formats.parsing import phones
+from lipsync_addon.speech.phones import SHAPES_OF, from_arpabet
 
 
 def labelled(folder, labels):
@@ -30,15 +31,18 @@ def test_labels_become_arpabets_phones(tmp_path, labels, expected):
     assert [phone.symbol for phone in labelled(tmp_path, labels).phones] == expected.split()
 
 
-@pytest.mark.parametrize(
-    ("alphabet", "labels"),
-    [(name, getattr(phones, f"_{name.upper()}")) for name in ("arpabet", "japanese", "ipa", "polly", "azure")],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_a_labels_phone_is_one_of_its_shape(alphabet, labels):
-    for label, shapes in labels.items():
-        if (phone := phone_names.phone_named(label, getattr(phones, alphabet))) and shapes != (phones.NASAL,):
-            assert (phones.AS_NEXT if phone == BREATH else SHAPE_OF[phone]) == shapes[0], label
+@pytest.mark.parametrize("phone", SHAPE_OF)
+def test_a_phone_has_the_same_shapes_in_a_take_in_a_file_and_when_heard(phone):
+    in_a_take = [SHAPE_OF[phone], *([GLIDES[phone]] if phone in GLIDES else [])]
+    assert phones.arpabet(f"{phone.upper()}1") == (tuple(in_a_take), phone)
+    heard = [SHAPES_OF[half].split()[0] for half in from_arpabet(phone)]
+    assert heard == ([] if phone == "ax" else in_a_take)  # the network hears a schwa as ah
+
+
+def test_ng_is_made_where_k_is(tmp_path):
+    for labels in ("S IH1 NG", "s ɪ ŋ", "s I N @"):
+        assert [cue.viseme for cue in labelled(tmp_path, labels).cues][:3] == ["SS", "ih", "kk"]
+    assert SHAPES_OF["ng"].split()[0] == "kk"
 
 
 def test_rhubarbs_h_and_blairs_wq_are_written_for_their_sounds(tmp_path):

@@ -11,7 +11,7 @@ from ...core.arrays import Floats
 from ...core.messages import LipSyncError, Message
 from ...core.timeline import Curves, Take
 from ...core.visemes import SILENT_DB, TONGUE_UP, VISEMES, VOLUME, VOWELS
-from .document import doubt_about, excerpt, excerpts, plain, to_number
+from .document import Document, Place, doubt_about, excerpt, excerpts, plain, to_number
 from .phones import viseme_named
 from .table import Table, heading
 
@@ -19,7 +19,6 @@ TimedRow = tuple[int, float, list[str]]  # row number, seconds, cells
 
 _OTHER_NAMES = {"vol": VOLUME, "volume": VOLUME, "tongueup": TONGUE_UP}
 _FIVE_VOWELS = ("aeiou", "あえいおう")
-MAX_WEIGHT = 10  # the most that a shape key can be set to
 
 
 def channels_named(names: Sequence[str]) -> list[str]:
@@ -32,6 +31,11 @@ def channels_named(names: Sequence[str]) -> list[str]:
         known.get(bare) or viseme_named(bare) or re.sub(r"(?i)^(blendshapes\.|')", "", name.strip())
         for name, bare in zip(names, headings, strict=True)
     ]
+
+
+def add_channel(document: Document, channels: dict[str, Floats], name: str, curve: Floats, place: Place) -> None:
+    if not np.array_equal(channels.setdefault(name, curve), curve):
+        raise document.error(place, Message("two columns are named '{name}'", name=excerpt(name)))
 
 
 def channel_names(table: Table, skip: Iterable[int]) -> dict[int, str]:
@@ -95,11 +99,9 @@ def read_curves(table: Table, rows: Iterable[TimedRow], names: Mapping[int, str]
                 raise faults[column]
             ignored.append(name)
             continue
-        if name in VISEMES and abs(curve[peak := int(np.abs(curve).argmax())]) > MAX_WEIGHT:
-            cause = Message("'{field}' is {value}, but weights go from 0 to 1", field=name, value=f"{curve[peak]:g}")
-            raise document.error(numbers[peak], cause)
-        if not np.array_equal(channels.setdefault(name, curve), curve):
-            raise document.error(table.header_row, Message("two columns are named '{name}'", name=excerpt(name)))
+        if name in VISEMES:
+            document.check_weight(curve[peak := int(np.abs(curve).argmax())], numbers[peak], name)
+        add_channel(document, channels, name, curve, table.header_row)
     if not channels.keys() - {VOLUME}:
         raise next(iter(faults.values()), LipSyncError("{file} has no column of weights", file=document.name))
 

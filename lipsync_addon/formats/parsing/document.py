@@ -13,6 +13,7 @@ from typing import Any
 
 from ...core.messages import LipSyncError, Message, listed
 from ...core.timeline import MAX_HOURS, MAX_SECONDS
+from ...core.visemes import MAX_WEIGHT
 
 Place = int | Message  # a row, or a description where the format has no rows
 
@@ -133,6 +134,16 @@ class Document:
             )
             raise self.error(place, cause)
         return seconds
+
+    def check_weight(self, weight: float, place: Place, field: str) -> None:
+        if not abs(weight) <= MAX_WEIGHT:
+            cause = Message("'{field}' is {value}, but weights go from 0 to 1", field=field, value=f"{weight:g}")
+            raise self.error(place, cause)
+
+    def mouth_shape(self, value: object, place: Place, may_be_blank: bool = False) -> str:
+        if not isinstance(value, str) or not (may_be_blank or value.strip()):
+            raise self.error(place, Message("the mouth shape is missing"))
+        return value
 
     def frame_rate(self) -> float:
         if self.fps is None or not 0 < self.fps < math.inf:

@@ -1,4 +1,4 @@
-"""From labelled stretches of time to cues, and back."""
+"""From labelled stretches of time to cues."""
 
 import math
 from collections import Counter
@@ -7,12 +7,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ...core.messages import LipSyncError, Message
-from ...core.phones import Sound, sounds_of
 from ...core.timeline import SAME_TIME, Cue, Phone, Take, Word, tidy
 from ...core.visemes import SHAPES, SILENCE, VOWELS
 from . import phones
 from .document import Document, Place, excerpt, excerpts, plain
-from .phone_names import phone_named
 from .phones import Alphabet, Shapes
 from .words import with_words
 
@@ -52,8 +50,8 @@ def to_take(document: Document, segments: Iterable[Segment], alphabets: Sequence
     ordered = _joined(document, segments)
     sounds = {segment.label: segment.place for segment in reversed(ordered) if not phones.is_pause(segment.label)}
     ranked = phones.ranked(alphabets, sounds)
-    knowing = {label: first for label in sounds if (first := next((a for a in ranked if a(label)), None))}
-    shapes = {label: alphabet(label) or () for label, alphabet in knowing.items()}
+    known = {label: first for label in sounds if (first := next(filter(None, (each(label) for each in ranked)), None))}
+    shapes = {label: meaning.shapes for label, meaning in known.items()}
     unknown = [label for label in reversed(sounds) if label not in shapes]
     # One stray label in a short file is reported; a file of words is refused.
     if (unknown and not shapes) or (len(unknown) > 2 and known_share((s.label for s in ordered), alphabets) < 0.5):
@@ -75,7 +73,7 @@ def to_take(document: Document, segments: Iterable[Segment], alphabets: Sequence
     cues = tidy(_assimilated(list(_shaped(timed, shapes))))
     if not cues:
         raise LipSyncError("{file} has no phones or mouth shapes, only silence", file=document.name)
-    symbols = {label: phone_named(label, alphabet) for label, alphabet in knowing.items()}
+    symbols = {label: meaning.phone for label, meaning in known.items()}
     take = Take(cues=cues, notes=tuple(notes), phones=_phones(timed, symbols))
     return with_words(take, (segment.word for segment in segments if segment.word))
 
@@ -150,24 +148,3 @@ def _assimilated(cues: list[Cue]) -> list[Cue]:
             previous = cues[index - 1].viseme if index else SILENCE
             cues[index] = cue._replace(viseme=next((v for v in (following, previous) if v in SHAPES), "kk"))
     return cues
-
-
-def without_gaps(take: Take) -> list[Cue]:
-    """The take's cues from time 0 to its end, with silence written out."""
-    cues: list[Cue] = []
-    for cue in take.cues or ():
-        reached = cues[-1].end if cues else 0.0
-        if cue.start > reached + SAME_TIME:
-            cues.append(Cue(reached, cue.start, SILENCE))
-        if cue.end > reached:
-            cues.append(cue._replace(start=cues[-1].end if cues else 0.0))
-    reached = cues[-1].end if cues else 0.0
-    end = float(take.curves.times[-1]) if take.curves is not None and len(take.curves.times) else reached
-    if end > reached + SAME_TIME or not cues:
-        cues.append(Cue(reached, max(end, reached + 0.01), SILENCE))
-    return cues
-
-
-def written_sounds(take: Take) -> list[Sound]:
-    """The same, with a cue divided where its phone changes."""
-    return list(sounds_of(without_gaps(take), take.phones))

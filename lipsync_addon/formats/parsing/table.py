@@ -24,6 +24,12 @@ def heading(cell: str) -> str:
     return re.sub(r"[\W_]", "", _UNIT.sub("", plain(cell))).casefold()
 
 
+def columns_named(headings: Sequence[str], *choices: Sequence[str]) -> list[int]:
+    """For each choice of names that is there, the column of the first."""
+    found = (next((headings.index(name) for name in names if name in headings), None) for names in choices)
+    return [column for column in found if column is not None]
+
+
 def units_per_second(cell: str) -> float:
     """1000 for a column of milliseconds, else 1."""
     return 1000 if re.search(r"(?<![a-z])ms\b|msec|millis|timems|ミリ秒", plain(cell).casefold()) else 1
@@ -104,7 +110,9 @@ class Table:
             return "%" not in "".join(cells)
         return len(cells) > 1 and all(heading(cell) == name for cell, name in zip(cells, self.headings, strict=False))
 
-    def check_width(self, row: int, cells: Sequence[str]) -> None:
+    def check_width(self, row: int, cells: Sequence[str], *needed: int) -> None:
+        if len(cells) <= max(needed, default=-1):
+            raise self.document.cut_short(row)
         if len(cells) > len(self.header) and any(map(plain, cells[len(self.header) :])):
             cause = Message(
                 "{count} cells under {columns} headings; put quotation marks around a cell that holds a comma",

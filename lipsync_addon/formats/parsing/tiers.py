@@ -63,7 +63,7 @@ def word_tier(tiers: Sequence[Tier], speaker: str, only_speaker: bool) -> list[S
 def _is_speech(tier: Tier) -> bool:
     labels = tier.labels()
     alphabet = phones.ranked(ALPHABETS, labels)[0]
-    has_vowel = any(shape in VOWELS for label in labels for shape in alphabet(label) or ())
+    has_vowel = any(shape in VOWELS for meaning in filter(None, map(alphabet, labels)) for shape in meaning.shapes)
     return has_vowel and tier.known_share() > 0.8
 
 

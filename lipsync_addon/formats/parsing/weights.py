@@ -12,7 +12,7 @@ from ...core.messages import LipSyncError, Message
 from ...core.timeline import Curves, Take
 from ...core.visemes import VISEMES
 from . import arkit
-from .curve_table import MAX_WEIGHT, channels_named
+from .curve_table import add_channel, channels_named
 from .document import Document, Place, excerpt
 from .table import heading
 
@@ -63,11 +63,9 @@ def read_frames(document: Document, frames: Iterable[Frame], notes: Sequence[Mes
         if heading(name) in ("", "neutral") or arkit.ROTATION.fullmatch(heading(name)):
             continue
         peak = int(np.abs(curve).argmax())
-        if abs(curve[peak]) > MAX_WEIGHT and (channel in VISEMES or heading(name) in arkit.HEADINGS):
-            cause = Message("'{field}' is {value}, but weights go from 0 to 1", field=name, value=f"{curve[peak]:g}")
-            raise document.error(ordered[peak].place, cause)
-        if not np.array_equal(channels.setdefault(channel, curve), curve):
-            raise document.error(ordered[peak].place, Message("two columns are named '{name}'", name=excerpt(channel)))
+        if channel in VISEMES or heading(name) in arkit.HEADINGS:
+            document.check_weight(curve[peak], ordered[peak].place, name)
+        add_channel(document, channels, channel, curve, ordered[peak].place)
     if not channels:
         raise LipSyncError("{file} has no column of weights", file=document.name)
     return Take(curves=Curves(np.array(times), channels), notes=tuple(notes))

@@ -12,7 +12,7 @@ from ..parsing import arkit, phones
 from ..parsing.document import Document, Place, doubt_about, lines, to_number
 from ..parsing.records import Record, entries, field, folded, units_by_step
 from ..parsing.segments import to_take, until_next
-from ..parsing.table import Table, units_per_second
+from ..parsing.table import Table, columns_named, units_per_second
 from ..parsing.weights import Frame, read_frames
 from ..parsing.words import with_words
 
@@ -45,9 +45,8 @@ def _take(document: Document, events: Sequence[Event], time_name: str, words: Se
         doubt = doubt_about(typed) if isinstance(typed, str) else None
         if doubt and (time < previous or per_second > 1000):
             raise document.error(place, doubt)
-        if viseme is None or not str(viseme).strip():
-            raise document.error(place, Message("the mouth shape is missing"))
-        marks.append((document.within_limit(time / per_second, place), _label(viseme), place))
+        label = document.mouth_shape(viseme if viseme is None else _label(viseme), place)
+        marks.append((document.within_limit(time / per_second, place), label, place))
     alphabets = (phones.azure, phones.visemes, phones.preston_blair, phones.rhubarb)
     starts = ((to_number(str(word.get(time_name))), str(field(word, "text", "word"))) for word in words)
     timed = (Word(start / per_second, math.inf, text) for start, text in starts if start is not None)
@@ -81,8 +80,7 @@ def read_events(document: Document) -> Take | None:
 
 def _columns(headings: Sequence[str]) -> list[int]:
     ids = _IDS if set(headings) & set(_OFFSETS) else _IDS[:2]  # `time,viseme` is a plain list of labels
-    found = (next((headings.index(name) for name in names if name in headings), None) for names in (_TIMES, ids))
-    return [column for column in found if column is not None]
+    return columns_named(headings, _TIMES, ids)
 
 
 def read_table(document: Document) -> Take | None:
@@ -92,9 +90,7 @@ def read_table(document: Document) -> Take | None:
     time, viseme = _columns(table.headings)
     events: list[Event] = []
     for row, cells in table.rows():
-        table.check_width(row, cells)
-        if len(cells) <= max(time, viseme):
-            raise document.cut_short(row)
+        table.check_width(row, cells, time, viseme)
         events.append((cells[time], cells[viseme], row))
     return _take(document, events, table.header[time])
 

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TextIO
 
 from ...core.messages import LipSyncError
 from ...core.timeline import MAX_SECONDS, Take
 from ..parsing import phones
 from ..parsing.document import Document, to_number, to_seconds
 from ..parsing.segments import LAST_HOLD, Segment, known_share, to_take, until_next
-from ..parsing.table import Row, Table, timed_rows, typical_row, units_per_second
+from ..parsing.table import Row, Table, columns_named, timed_rows, typical_row, units_per_second
 
 _ALPHABETS = (
     phones.visemes,
@@ -39,11 +38,7 @@ def _is_label(label: str) -> bool:
 
 def _columns(headings: Sequence[str]) -> list[int]:
     """Where a header has the start, the end and the label; fewer than three if it is no such header."""
-    found = (
-        next((headings.index(name) for name in names if name in headings), None)
-        for names in (_STARTS, _ENDS + _LENGTHS, phones.LABEL_HEADINGS)
-    )
-    return [column for column in found if column is not None]
+    return columns_named(headings, _STARTS, _ENDS + _LENGTHS, phones.LABEL_HEADINGS)
 
 
 def read_headed(document: Document) -> Take | None:
@@ -80,9 +75,7 @@ def read(document: Document) -> Take | None:
 def _headed_segments(table: Table) -> Iterator[Segment]:
     document, columns = table.document, _columns(table.headings)
     for row, cells in table.rows():
-        table.check_width(row, cells)
-        if len(cells) <= max(columns[:2]):
-            raise document.cut_short(row)
+        table.check_width(row, cells, *columns[:2])
         start, end = (
             document.seconds(cells[column], row, table.header[column], units_per_second(table.header[column]))
             for column in columns[:2]
@@ -117,7 +110,3 @@ def _points_held(segments: list[Segment]) -> list[Segment]:
         segment._replace(end=min(next_start, segment.start + LAST_HOLD)) if segment.start == segment.end else segment
         for segment, next_start in zip(ordered, following, strict=True)
     ]
-
-
-def write(take: Take, file: TextIO, fps: float) -> None:
-    file.writelines(f"{max(cue.start, 0):.6f}\t{cue.end:.6f}\t{cue.viseme}\n" for cue in take.cues or () if cue.end > 0)

@@ -68,7 +68,7 @@ def word_segments(text: str, marks: Iterable[tuple[float, str, Place]], last_fra
     ]
 
 
-def _voices(document: Document) -> dict[str, list[Segment]] | None:
+def voices(document: Document) -> dict[str, list[Segment]] | None:
     """The voices that say something."""
     if not (signature := _SIGNATURE.search(document.text, 0, len(document.head) + 1000)):
         return None
@@ -93,12 +93,8 @@ def _voices(document: Document) -> dict[str, list[Segment]] | None:
     return dict(zip(distinct(names), said, strict=True))
 
 
-def voices(document: Document) -> list[str]:
-    return list(_voices(document) or ())
-
-
 def read(document: Document) -> Take | None:
-    found = _voices(document)
+    found = voices(document)
     return None if found is None else spoken(document, found, ALPHABETS)
 
 

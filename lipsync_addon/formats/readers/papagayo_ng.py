@@ -18,15 +18,14 @@ def _segments(document: Document, voice: Record, fps: float) -> list[Segment]:
         place = Message("word {number}", number=number)
         marks = []
         for phoneme in records(document, word, "phonemes"):
-            if not isinstance(label := field(phoneme, "text"), str):
-                raise document.error(place, Message("the mouth shape is missing"))
+            label = document.mouth_shape(field(phoneme, "text"), place, may_be_blank=True)
             marks.append((document.seconds(field(phoneme, "frame"), place, "frame", fps), label, place))
         end = document.seconds(field(word, "end_frame"), place, "end_frame", fps)
         segments += word_segments(str(field(word, "text") or ""), marks, end, fps)
     return segments
 
 
-def _voices(document: Document) -> dict[str, list[Segment]] | None:
+def voices(document: Document) -> dict[str, list[Segment]] | None:
     project = top(document)
     if "voices" in project and project.keys() & {"fps", "soundpath", "phonemeset"}:
         listed = records(document, project, "voices")
@@ -44,12 +43,8 @@ def _voices(document: Document) -> dict[str, list[Segment]] | None:
     return dict(zip(distinct([name for name, _ in found]), (said for _, said in found), strict=True))
 
 
-def voices(document: Document) -> list[str]:
-    return list(_voices(document) or ())
-
-
 def read(document: Document) -> Take | None:
-    if (found := _voices(document)) is None:
+    if (found := voices(document)) is None:
         return None
     # `B`, `D`, `F` and `G` are in two sets. A project can hold phonemes of a set that it no longer names.
     named = _PHONEME_SETS.get(str(field(top(document), "phoneme_set")).lower())

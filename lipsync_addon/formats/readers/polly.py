@@ -28,9 +28,8 @@ def read(document: Document) -> Take | None:
         if not _kind(mark):
             raise document.error(place, Message("this is not a speech mark"))
         if _kind(mark) == "viseme":
-            if not isinstance(mark.get("value"), str):
-                raise document.error(place, Message("the mouth shape is missing"))
-            marks.append((document.seconds(mark.get("time"), place, "time", 1000), mark["value"], place))
+            label = document.mouth_shape(mark.get("value"), place, may_be_blank=True)
+            marks.append((document.seconds(mark.get("time"), place, "time", 1000), label, place))
         elif _kind(mark) == "word" and (time := to_number(str(mark.get("time")))) is not None:
             words.append(Word(time / 1000, math.inf, str(mark.get("value", ""))))
     if not marks:

@@ -1,18 +1,14 @@
 """Rhubarb Lip Sync's JSON, XML and TSV."""
 
-import json
 import re
-from itertools import groupby
-from typing import TextIO
 from xml.parsers import expat
 
 from ...core.messages import Message
-from ...core.phones import Sound
 from ...core.timeline import Take
 from ..parsing import phones
 from ..parsing.document import Document, Place, to_seconds
 from ..parsing.records import folded, records, top
-from ..parsing.segments import Segment, known_share, to_take, until_next, written_sounds
+from ..parsing.segments import Segment, known_share, to_take, until_next
 from ..parsing.table import timed_rows, typical_row
 
 _ALPHABETS = (phones.rhubarb, phones.preston_blair, phones.visemes)
@@ -20,9 +16,7 @@ _ALPHABETS = (phones.rhubarb, phones.preston_blair, phones.visemes)
 
 def _segment(document: Document, cue: dict[str, object], place: Place) -> Segment:
     start, end = (document.seconds(cue.get(field), place, field) for field in ("start", "end"))
-    if not isinstance(value := cue.get("value"), str) or not value.strip():
-        raise document.error(place, Message("the mouth shape is missing"))
-    return Segment(start, end, value, place)
+    return Segment(start, end, document.mouth_shape(cue.get("value"), place), place)
 
 
 def read_json(document: Document) -> Take | None:
@@ -83,19 +77,3 @@ def read_tsv(document: Document) -> Take | None:
     if segments and segments[-1].label == "A":  # the end mark of a file without the shape X
         segments.pop()
     return to_take(document, segments, _ALPHABETS)
-
-
-def _letter(sound: Sound) -> str:
-    """H shows the tongue, which is for l."""
-    return "B" if sound.phone == "n" else phones.RHUBARB_LETTERS[sound.viseme]
-
-
-def write(take: Take, file: TextIO, fps: float) -> None:
-    """In Rhubarb's hundredths of a second, from 0 and without gaps."""
-    spans = [(round(cue.start, 2), round(cue.end, 2), _letter(cue)) for cue in written_sounds(take)]
-    cues = []
-    for letter, group in groupby((span for span in spans if span[1] > span[0]), key=lambda span: span[2]):
-        run = list(group)
-        cues.append(json.dumps({"start": run[0][0], "end": run[-1][1], "value": letter}))
-    metadata = json.dumps({"soundFile": "", "duration": spans[-1][1]})
-    file.write(f'{{\n  "metadata": {metadata},\n  "mouthCues": [\n    ' + ",\n    ".join(cues) + "\n  ]\n}\n")

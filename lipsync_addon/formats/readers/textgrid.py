@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import TextIO
 
 from ...core.messages import LipSyncError, Message
 from ...core.timeline import Take, Word
-from ...core.visemes import SILENCE
 from ..parsing.document import Document, excerpt, excerpts
-from ..parsing.segments import Segment, to_take, until_next, without_gaps
+from ..parsing.segments import Segment, to_take, until_next
 from ..parsing.tiers import ALPHABETS, Tier, phone_tiers, word_tier
 from ..parsing.words import with_words
 
@@ -80,8 +78,8 @@ def _is_textgrid(document: Document) -> bool:
     return re.search(r'"ooTextFile|"TextGrid"', document.head) is not None
 
 
-def voices(document: Document) -> list[str]:
-    return list(phone_tiers(_tiers(document))) if _is_textgrid(document) else []
+def voices(document: Document) -> dict[str, list[Segment]]:
+    return phone_tiers(_tiers(document)) if _is_textgrid(document) else {}
 
 
 def read(document: Document) -> Take | None:
@@ -99,20 +97,3 @@ def read(document: Document) -> Take | None:
     speaker = document.chosen_voice(list(found))
     words = (Word(*segment[:3]) for segment in word_tier(tiers, speaker, only_speaker=len(found) == 1))
     return with_words(to_take(document, found[speaker], ALPHABETS), words)
-
-
-def write(take: Take, file: TextIO, fps: float) -> None:
-    """The long layout, with one tier of visemes."""
-    cues = without_gaps(take)
-    end = f"{cues[-1].end:.6f}"
-    file.write(
-        f'File type = "ooTextFile"\nObject class = "TextGrid"\n\nxmin = 0\nxmax = {end}\ntiers? <exists>\nsize = 1\n'
-        f'item []:\n    item [1]:\n        class = "IntervalTier"\n        name = "visemes"\n'
-        f"        xmin = 0\n        xmax = {end}\n        intervals: size = {len(cues)}\n"
-    )
-    for number, cue in enumerate(cues, 1):
-        label = "" if cue.viseme == SILENCE else cue.viseme
-        file.write(
-            f"        intervals [{number}]:\n            xmin = {cue.start:.6f}\n"
-            f'            xmax = {cue.end:.6f}\n            text = "{label}"\n'
-        )

@@ -1,20 +1,13 @@
 """The viseme CSV (CRI LipSync's MPEG-4 curves), and any other table of weights under a time column."""
 
-import csv
 import re
 from collections.abc import Sequence
-from typing import TextIO
-
-import numpy as np
 
 from ...core.timeline import Take
-from ...core.visemes import SHAPES, SILENCE, SILENT_DB, TONGUE_UP, VOLUME
 from ..parsing.curve_table import channel_names, read_curves, timed_by
 from ..parsing.document import Document
 from ..parsing.phones import LABEL_HEADINGS
 from ..parsing.table import Table, units_per_second
-
-COLUMNS = (*SHAPES, VOLUME, TONGUE_UP)
 
 _TIME = re.compile(r"(time(code|stamp)?(in)?)?(m?s|m?secs?|(milli)?seconds)|time(code|stamp)?|t|時間|時刻|秒")
 _COUNTERS = ("frame", "frames", "framecount", "framenumber", "フレーム")
@@ -42,16 +35,3 @@ def read(document: Document) -> Take | None:
     per_second = document.frame_rate() if counts_frames else units_per_second(table.header[column])
     counters = [index for index, name in enumerate(table.headings) if name in _COUNTERS + _ROW_NUMBERS]
     return read_curves(table, timed_by(table, column, per_second), channel_names(table, [column, *counters]))
-
-
-def write(take: Take, file: TextIO, fps: float) -> None:
-    """CRI's columns in CRI's order, then any others that the take has."""
-    if take.curves is None:
-        raise ValueError("the viseme CSV needs a take with curves")
-    times, channels = take.curves.times, take.curves.channels
-    names = [*COLUMNS, *(name for name in channels if name not in (*COLUMNS, SILENCE))]
-    # The apostrophe keeps a spreadsheet from running a name as a formula.
-    header = [f"'{name}" if name.startswith(("=", "+", "-", "@")) else name for name in names]
-    csv.writer(file, lineterminator="\n").writerow(["time", *header])
-    columns = [channels.get(name, np.full(len(times), SILENT_DB if name == VOLUME else 0.0)) for name in names]
-    np.savetxt(file, np.column_stack([times, *columns]).round(4) + 0.0, fmt="%.4f", delimiter=",")  # + 0.0: no "-0"

@@ -11,9 +11,9 @@ from ...blender.rig.edit.editing import change_targets
 from ...core import face
 from ...core.mouth.movements import MOVEMENT_EXAMPLES
 from ...core.phones import PHONE_EXAMPLES
-from ...core.visemes import EXAMPLES
+from ...core.visemes import EXAMPLES, MAX_WEIGHT
 from ...mapping.mouth_sets import set_names
-from ...mapping.preset import MAX_WEIGHT, ROWS
+from ...mapping.preset import ROWS
 from ..context import current_character
 from .state import state_of
 
