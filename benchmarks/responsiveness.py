@@ -122,6 +122,7 @@ def turns(folder: Path) -> w.Turns:
     with w.inside(EDITOR):
         bpy.ops.lipsync.bake()
         with_words(bpy.context)
+        bpy.ops.lipsync.edit_words()
     yield from zoom(CUES * 0.09)
     yield from measure("Redrawing, with 20,000 cues and their words in view", redrawing)
     yield from zoom(5)

@@ -76,14 +76,11 @@ def take(name: str) -> w.Turns:
         w.area("DOPESHEET_EDITOR").type = "SEQUENCE_EDITOR"
     timeline = "SEQUENCE_EDITOR" if name == "dialogue" else "DOPESHEET_EDITOR"
     yield from w.open_tab()
-    lower = w.area(timeline)
-    edge = lower.x + 300, lower.y + lower.height + 1
-    yield from w.move(*edge)
-    with bpy.context.temp_override(window=w.window()):
-        bpy.ops.screen.area_move(x=edge[0], y=edge[1], delta=140 if name == "dialogue" else 70)
-    yield from w.settle()
+    yield from w.heighten(timeline, 140 if name == "dialogue" else 70)
     with w.inside(timeline):
         bpy.ops.sequencer.view_all() if name == "dialogue" else bpy.ops.anim.scene_range_frame()
+        if name.startswith("window"):
+            bpy.ops.lipsync.edit_words()
     yield from w.hover("VIEW_3D")
     yield from w.settle(20)
     w.screenshot(IMAGES / f"{name}.png", w.region("VIEW_3D", "UI") if name.endswith("panel") else None)

@@ -139,11 +139,11 @@ def press(key: str, **modifiers: Any) -> Turns:
     yield from settle(2)
 
 
-def drag(x: int, y: int, by: int, let_go: bool = True) -> Turns:
+def drag(x: int, y: int, by: int, let_go: bool = True, up: int = 0) -> Turns:
     yield from move(x, y)
     window().event_simulate("LEFTMOUSE", "PRESS", **_pointer)
     for share in (0.5, 1):
-        yield from move(x + round(share * by), y)
+        yield from move(x + round(share * by), y + round(share * up))
     if let_go:
         window().event_simulate("LEFTMOUSE", "RELEASE", **_pointer)
         yield from settle(2)
@@ -155,6 +155,12 @@ def write(text: str) -> Turns:
     yield from settle()
 
 
+def _is_on(command: str, kind: str, part: str) -> bool:
+    with inside(kind, part):
+        copy = bpy.ops.ui.copy_python_command_button
+        return bool(copy.poll() and copy() and command in bpy.context.window_manager.clipboard)
+
+
 def find(command: str, kind: str = "VIEW_3D", part: str = "UI", across: float = 0.4) -> Generator[None, None, bool]:
     """Moves the pointer up and down a region until it rests on the button whose Python command holds this text."""
     column = region(kind, part)
@@ -162,13 +168,19 @@ def find(command: str, kind: str = "VIEW_3D", part: str = "UI", across: float = 
     # The next button is usually near the last.
     for y in sorted(rows, key=lambda y: abs(y - _last_found.get(part, rows[0]))):
         yield from move(column.x + round(across * column.width), y)
-        with inside(kind, part):
-            if bpy.ops.ui.copy_python_command_button.poll():
-                bpy.ops.ui.copy_python_command_button()
-                if command in bpy.context.window_manager.clipboard:
-                    _last_found[part] = y
-                    return True
+        if _is_on(command, kind, part):
+            _last_found[part] = y
+            return True
     return False
+
+
+def click_in_header(command: str, kind: str) -> Turns:
+    row = region(kind, "HEADER")
+    for x in range(row.x + 150, row.x + row.width, 60):
+        yield from move(x, row.y + row.height // 2)
+        if _is_on(command, kind, "HEADER"):
+            return (yield from press("LEFTMOUSE"))
+    raise LookupError(f"no button for {command}")
 
 
 def click(command: str, kind: str = "VIEW_3D", part: str = "UI", across: float = 0.4) -> Turns:
@@ -186,6 +198,15 @@ def open_tab(kind: str = "VIEW_3D") -> Turns:
     yield from settle()
 
 
+def heighten(kind: str, by: int) -> Turns:
+    """Drags the upper edge of an editor."""
+    x, y = area(kind).x + 300, area(kind).y + area(kind).height + 1
+    yield from move(x, y)
+    with bpy.context.temp_override(window=window()):
+        bpy.ops.screen.area_move(x=x, y=y, delta=by)
+    yield from settle()
+
+
 def unfold(*names: str) -> None:
     """Opens sub-panels. Call it before they are first drawn."""
     for name in names:
@@ -195,15 +216,17 @@ def unfold(*names: str) -> None:
         bpy.utils.register_class(panel)
 
 
-def screenshot(path: Path, part: Any = None, height: int | None = None) -> None:
-    """Saves the screen, or the top of one area or region. Blender's own screenshot is black under Xvfb."""
+def pixels_of(part: Any = None) -> Any:
+    """The screen, or one area or region, as RGBA rows from the bottom. Blender's own screenshot is black under Xvfb."""
     # Xvfb's file ends with the screen: rows from the top, of blue, green, red and a spare byte.
     data = Path(os.environ["BLENDER_USER_RESOURCES"], "Xvfb_screen0").read_bytes()[-WIDTH * HEIGHT * 4 :]
     pixels = np.frombuffer(data, np.uint8).reshape(HEIGHT, WIDTH, 4)[::-1, :, [2, 1, 0, 3]] / 255
-    if part:
-        top = part.y + part.height
-        pixels = pixels[top - (height or part.height) : top, part.x : part.x + part.width]
     pixels[..., 3] = 1
+    return pixels[part.y : part.y + part.height, part.x : part.x + part.width] if part else pixels
+
+
+def screenshot(path: Path, part: Any = None) -> None:
+    pixels = pixels_of(part)
     image = bpy.data.images.new("Screenshot", pixels.shape[1], pixels.shape[0])
     image.pixels.foreach_set(pixels.astype(np.float32).ravel())
     image.file_format = "PNG"

@@ -8,7 +8,7 @@ import bpy
 
 from ..blender.storage import registration
 from . import dialogue, files, mapping, operators, panels, polish, sculpt, state, translations
-from .cues import dragging, overlay, voices, words
+from .cues import dragging, edit_mode, overlay, voices, words
 from .cues import operators as cue_operators
 
 CLASSES = (
@@ -19,11 +19,13 @@ CLASSES = (
     *cue_operators.CLASSES,
     *words.CLASSES,
     *voices.CLASSES,
+    *edit_mode.CLASSES,
     *dragging.CLASSES,
     *panels.CLASSES,
     *mapping.CLASSES,
     *sculpt.CLASSES,
 )
+_PARTS = (mapping, edit_mode, overlay, dragging)  # registered after the classes
 
 _commands: list[Any] = []
 
@@ -33,9 +35,8 @@ def register() -> None:
     translations.register()
     for kind in CLASSES:
         bpy.utils.register_class(kind)
-    mapping.register()
-    overlay.register()
-    dragging.register()
+    for part in _PARTS:
+        part.register()
     for handlers, handler in state.HANDLERS:
         handlers.append(handler)
     _commands.append(bpy.utils.register_cli_command("lipsync", _run_command))
@@ -47,9 +48,8 @@ def unregister() -> None:
     bpy.utils.unregister_cli_command(_commands.pop())
     for handlers, handler in state.HANDLERS:
         handlers.remove(handler)
-    dragging.unregister()
-    overlay.unregister()
-    mapping.unregister()
+    for part in reversed(_PARTS):
+        part.unregister()
     for kind in reversed(CLASSES):
         bpy.utils.unregister_class(kind)
     translations.unregister()

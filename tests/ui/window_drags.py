@@ -1,4 +1,4 @@
-"""Run in the real window by test_window.py: directing a baked line with the mouse, in both editors."""
+"""Run in the real window by test_window.py: directing a baked line in Edit Words, in both editors."""
 
 import sys
 import tempfile
@@ -15,7 +15,7 @@ from spoken import line_of
 
 from lipsync_addon.blender.compat import show_in_sequencer, strip_frames
 from lipsync_addon.core.timeline import Turn
-from lipsync_addon.ui.cues import audition
+from lipsync_addon.ui.cues import audition, edit_mode
 from lipsync_addon.ui.cues.band import band_of
 from lipsync_addon.ui.cues.sheet import sheet_of
 
@@ -57,8 +57,38 @@ def expect(tier, place, start, end):
     assert np.allclose(found[:2], (start, end), atol=0.012), found
 
 
+def is_editing():
+    return edit_mode.is_on(w.area(editor()))
+
+
+def in_the_factory_timeline():
+    """The words take the place of the only row of keys, until Esc."""
+    own = all_keys()["Ann", "location"]
+    yield from w.click_in_header("lipsync.edit_words", editor())
+    yield from click("words", 2.1)  # in a pause, on a key
+    yield from w.press("DEL")
+    assert not sheet().directions.has_edits
+    yield from drag("words", 2.7, 3.2)
+    expect("words", 3, 3.0, 3.4)
+    yield from w.press("A")
+    yield from w.press("X")
+    assert not sheet().take.words
+    assert all_keys()["Ann", "location"] == own
+    yield from undo()
+    yield from undo()
+    yield from w.drag(point("words", 1.0)[0], w.region(editor()).y + w.region(editor()).height - 10, 0)
+    assert bpy.context.scene.frame_current == 25, "the ruler did not scrub"
+    yield from w.press("ESC")
+    assert not is_editing()
+    yield from w.press("A")
+    yield from w.press("DEL")
+    assert ("Ann", "location") not in all_keys()
+    assert not sheet().directions.has_edits
+
+
 def in_the_timeline():
     baked = all_keys()
+    heard.clear()
     yield from click("words", 1.1)
     assert sheet().selected == ("words", range(1, 2))
     assert heard == [0.9]
@@ -117,15 +147,20 @@ def in_the_timeline():
 
 
 def in_the_sequencer():
+    assert not is_editing(), "the mode is each editor's own"
+    yield from w.click("lipsync.edit_words", editor())
     yield from drag("turns", 2.505, 2.305)
     expect("turns", 1, 2.3, 2.9)
     yield from drag("words", 2.7, 2.9)
     expect("words", 3, 2.7, 3.1)
     strip = bpy.context.scene.sequence_editor.strips[0]
     assert strip_frames(strip).left == 1
-    # Outside the band, a click is the editor's own.
     strip.select, region = False, w.region(editor())
     x, y = region.view2d.view_to_region(40, 1.5)
+    yield from w.move(region.x + x, region.y + y)
+    yield from w.press("LEFTMOUSE")
+    assert not strip.select
+    yield from w.click_in_header("lipsync.edit_words", editor())
     yield from w.move(region.x + x, region.y + y)
     yield from w.press("LEFTMOUSE")
     assert strip.select
@@ -137,8 +172,9 @@ def turns(folder):
     scene.lipsync.character, scene.frame_end = person(), 100
     voices = Turn(0.5, 1.7, "1"), Turn(2.5, 2.9, "2")
     add_strip(folder, "a", seconds=4, turns=voices, **line_of("map sea nap , , too"))
-    w.area("DOPESHEET_EDITOR").type = "INFO"
-    w.area("VIEW_3D").type = "DOPESHEET_EDITOR"
+    scene.lipsync.character.select_set(True)
+    scene.lipsync.character.keyframe_insert("location", frame=51)
+    w.area("VIEW_3D").type = "INFO"
     w.unfold("line_sequencer", "cues_sequencer", "voices_sequencer")
     yield from w.settle()
     with w.inside(editor()):
@@ -147,6 +183,9 @@ def turns(folder):
         bpy.ops.anim.scene_range_frame()
         bpy.ops.ed.undo_push(message="Baked")
     yield from w.settle()
+    yield from in_the_factory_timeline()
+    yield from w.heighten(editor(), 700)
+    yield from w.click_in_header("lipsync.edit_words", editor())
     yield from in_the_timeline()
     w.area(editor()).type = "SEQUENCE_EDITOR"
     yield from w.open_tab(editor())

@@ -1,4 +1,4 @@
-"""Run in the real window by test_window_mouth.py: Make Mouth by clicks. A last argument names a folder for pictures."""
+"""Run in the real window by test_window.py: Make Mouth by clicks. A last argument names a folder for pictures."""
 
 import sys
 from pathlib import Path

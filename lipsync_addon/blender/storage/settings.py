@@ -208,7 +208,7 @@ class SceneSettings(bpy.types.PropertyGroup):
     )
     show_cues: BoolProperty(
         name="Show on Timeline",
-        description="Draw the words and cues in the Timeline and Sequencer",
+        description="Show the words behind the keys in the Timeline, and above the strips in the Sequencer",
         default=True,
         options=set(),
     )

@@ -22,8 +22,8 @@ def play(line: Line, start: float, end: float) -> None:
         with suppress(aud.error):
             stored: Any = sound_of(line) and sound_of(line).evaluated_get(bpy.context.evaluated_depsgraph_get())
             sound = (stored and stored.factory) or aud.Sound(str(line.source.path))
-            speakers().stopAll()
-            speakers().play(sound.limit(max(start, 0), max(end, 0)))
+            _device().stopAll()
+            _device().play(sound.limit(max(start, 0), max(end, 0)))
 
 
 def play_item(line: Line, tier: str, item: Any) -> None:
@@ -32,5 +32,5 @@ def play_item(line: Line, tier: str, item: Any) -> None:
 
 
 @cache
-def speakers() -> Any:
+def _device() -> Any:
     return import_module("aud").Device()

@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import bpy
 import numpy as np
 
 from ...blender.compat import sequencer_scene
@@ -14,11 +13,11 @@ from ...core.edits.cues import nearest, overlapping
 from ...core.messages import LipSyncError
 from ...core.warps import moments_at
 from ..context import settings_of
+from . import edit_mode
 from .sheet import Sheet, sheet_of
 
-EDITORS = ("DOPESHEET_EDITOR", "SEQUENCE_EDITOR")
 # In pixels, at an interface scale of 1.
-SCROLL_BAR, MARKERS, RULER, GRIP = 16, 42, 24, 4
+SCROLL_BAR, MARKERS, RULER, KEY_ROW, EDGE = 16, 42, 24, 20, 4
 HEIGHTS = {"cues": 18, "words": 24, "turns": 14}  # from the bottom up
 LOWEST = 12  # of a row that is squeezed in
 NARROWEST = 2  # of an item that can be taken hold of
@@ -41,6 +40,7 @@ class Band:
     region: Any
     scale: float
     rows: dict[str, Row]
+    body: Row  # the editor between its ruler and its markers or scroll bar, with the rows
 
     def xs_of(self, moments: Floats) -> Floats:
         left, right = self._frames
@@ -60,18 +60,19 @@ class Band:
             self.sheet.tier(tier), max(self.moment_at(0), start), min(self.moment_at(self.region.width), end)
         )
 
-    def row_at(self, x: float, y: float) -> str | None:
-        is_inside = 0 <= x < self.region.width - SCROLL_BAR * self.scale
-        return next((tier for tier, row in self.rows.items() if is_inside and row.bottom <= y < row.top), None)
+    def contains(self, x: float, y: float) -> bool:
+        """The margins are left to the scroll bars, and to the arrows that open a sidebar."""
+        margin = SCROLL_BAR * self.scale
+        return bool(margin <= x < self.region.width - margin and self.body.bottom <= y < self.body.top)
 
     def hit(self, x: float, y: float) -> Hit | None:
-        if not (tier := self.row_at(x, y)):
+        if not (tier := next((tier for tier, row in self.rows.items() if row.bottom <= y < row.top), None)):
             return None
         place = nearest(self.sheet.tier(tier), self.moment_at(x))
         if place not in self.visible(tier):
             return None
         start, end = self.xs_of(np.array(self.sheet.tier(tier)[place][:2])).tolist()
-        grip = min(GRIP * self.scale, (end - start) / 4)
+        grip = min(EDGE * self.scale, (end - start) / 4)
         if end - start < NARROWEST * self.scale or not start - grip <= x <= end + grip:
             return None
         return Hit(tier, place, "START" if x < start + grip else "END" if x > end - grip else "")
@@ -82,39 +83,44 @@ class Band:
         return view.region_to_view(0, 0)[0], view.region_to_view(self.region.width, 0)[0]
 
 
-def is_timeline(context: Any) -> bool:
-    area, region = context.area, context.region
-    is_main = bool(area and region and area.type in EDITORS and region.type == "WINDOW")
-    return is_main and settings_of(context).show_cues and any(len(scene.lipsync_takes) for scene in _scenes())
-
-
 def band_of(context: Any) -> Band | None:
     """None where this region shows none."""
-    with suppress(LipSyncError):
-        if is_timeline(context):
-            sheet, is_sequencer = sheet_of(context), context.area.type == "SEQUENCE_EDITOR"
+    is_editing, is_sequencer = edit_mode.is_on(context.area), context.area.type == "SEQUENCE_EDITOR"
+    if context.region.type == "WINDOW" and (is_editing or (settings_of(context).show_cues and edit_mode.has_takes())):
+        with suppress(LipSyncError):
+            sheet = sheet_of(context)
             if sheet.scene == ((is_sequencer and sequencer_scene()) or context.scene):
-                scale = context.preferences.system.ui_scale
-                return Band(sheet, context.region, scale, _rows(sheet, context, scale, is_sequencer))
+                band = _laid_out(sheet, context, is_editing, is_sequencer)
+                return band if band.rows and (is_editing or _is_clear(band, is_sequencer)) else None
     return None
 
 
-def _rows(sheet: Sheet, context: Any, scale: float, is_sequencer: bool) -> dict[str, Row]:
-    """As many as there is room for below the ruler, which must stay free for scrubbing."""
-    highest, fitting = context.region.height - RULER * scale, {}
-    wanted = [tier for tier in ("words", "cues", "turns") if sheet.tier(tier)]
+def _laid_out(sheet: Sheet, context: Any, is_editing: bool, is_sequencer: bool) -> Band:
+    """As many rows as fit below the ruler, which stays free for scrubbing. Outside Edit Words, only the first."""
+    scale = context.preferences.system.ui_scale
+    top = room = context.region.height - RULER * scale
+    wanted, fitting = [tier for tier in ("words", "cues", "turns") if sheet.tier(tier)], {}
     if sheet.take.level and not sheet.take.words:
         wanted.append("words")  # for the loudness alone
-    for tier in wanted:
-        if (height := int(min(HEIGHTS[tier] * scale, highest))) >= LOWEST * scale:
-            fitting[tier], highest = height, highest - height
+    for tier in wanted if is_editing else wanted[:1]:
+        if (height := int(min(HEIGHTS[tier] * scale, room))) >= LOWEST * scale:
+            fitting[tier], room = height, room - height
     heights = {tier: fitting[tier] for tier in HEIGHTS if tier in fitting}
     has_markers = context.space_data.show_markers and len(sheet.scene.timeline_markers)
+    bottom = min((MARKERS if has_markers else SCROLL_BAR) * scale, room)
     # Away from what each editor shows first: strips are at the bottom, and keys at the top.
-    bottom = highest if is_sequencer else min((MARKERS if has_markers else SCROLL_BAR) * scale, highest)
-    edges = np.cumsum([round(bottom), *heights.values()]).tolist()
-    return dict(zip(heights, map(Row, edges, edges[1:]), strict=True))
+    edges = np.cumsum([round(room if is_sequencer else bottom), *heights.values()]).tolist()
+    rows = dict(zip(heights, map(Row, edges, edges[1:]), strict=True))
+    return Band(sheet, context.region, scale, rows, Row(round(bottom), top))
 
 
-def _scenes() -> Any:
-    return bpy.data.scenes
+def _is_clear(band: Band, is_sequencer: bool) -> bool:
+    """Of the first row of keys; or of all strips and markers, since the Sequencer has no way to draw behind them."""
+    scene: Any = band.sheet.scene
+    (row,) = band.rows.values()
+    if not is_sequencer:
+        return row.top <= band.body.top - KEY_ROW * band.scale
+    low, high = (band.region.view2d.region_to_view(0, y)[1] for y in row)
+    strips = scene.sequence_editor.strips_all if scene.sequence_editor else ()
+    is_on_markers = scene.timeline_markers and row.bottom < MARKERS * band.scale
+    return not is_on_markers and not any(low - 1 < strip.channel < high for strip in strips)

@@ -1,11 +1,11 @@
-"""The mouse and the keys over the band: select, drag, scale, retype and delete."""
+"""The mouse and the keys in Edit Words: select, drag, scale, retype and delete."""
 
 import time
 from typing import Any
 
 import bpy
 from bpy.app.translations import pgettext_iface
-from bpy.props import EnumProperty
+from bpy.props import StringProperty
 from bpy.types import Context, Event
 
 from ...blender.editor import moved
@@ -13,63 +13,71 @@ from ...core.edits.words import Span
 from ...core.messages import LipSyncError, Message
 from ..background import BackgroundOperator
 from ..feedback import redraw, refuse
-from . import audition
-from .band import Band, Hit, band_of, is_timeline
+from . import audition, edit_mode
+from .band import Band, Hit, band_of
 from .operators import edited
 from .overlay import Preview, previews
 
-SLACK = 3  # pixels that a click may slip
-GRAIN = 0.1  # seconds of sound that are heard at a moving edge
+HEARD_SECONDS = 0.1  # of sound, at a moving edge
 FINE = 0.1  # of the pointer's travel, with Shift held
-_KEYS = (
-    ("LEFTMOUSE", "PRESS", False, "DRAG"),
-    ("LEFTMOUSE", "PRESS", True, "EXTEND"),
-    ("LEFTMOUSE", "DOUBLE_CLICK", False, "RETYPE"),
-    ("G", "PRESS", False, "MOVE"),
-    ("S", "PRESS", False, "SCALE"),
-    ("F2", "PRESS", False, "RETYPE"),
-    ("X", "PRESS", False, "DELETE"),
-    ("DEL", "PRESS", False, "DELETE"),
+_KEYS: tuple[tuple[str, str, str, dict[str, bool]], ...] = (
+    ("DRAG", "LEFTMOUSE", "PRESS", {}),
+    ("EXTEND", "LEFTMOUSE", "PRESS", {"shift": True}),
+    ("RETYPE", "LEFTMOUSE", "DOUBLE_CLICK", {}),
+    ("ALL", "A", "PRESS", {}),
+    ("NONE", "A", "PRESS", {"alt": True}),
+    ("MOVE", "G", "PRESS", {}),
+    ("SCALE", "S", "PRESS", {}),
+    ("RETYPE", "F2", "PRESS", {}),
+    ("DELETE", "X", "PRESS", {}),
+    ("DELETE", "DEL", "PRESS", {}),
+    ("LEAVE", "ESC", "PRESS", {}),
 )
 
 _bound: list[tuple[Any, Any]] = []
 
 
-class LIPSYNC_OT_touch_band(bpy.types.Operator):
+class LIPSYNC_OT_band_input(bpy.types.Operator):
     """Select and edit the words and cues under the pointer"""
 
-    bl_idname = "lipsync.touch_band"
+    bl_idname = "lipsync.band_input"
     bl_label = "Edit Words and Cues"
     bl_options = {"UNDO", "INTERNAL"}
 
-    action: EnumProperty(
-        description="What the click or the key does",
-        items=[(name, name, "") for name in dict.fromkeys(key[-1] for key in _KEYS)],
-        options={"HIDDEN"},
-    )
+    action: StringProperty(options={"HIDDEN"})  # one of those in _KEYS
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return is_timeline(context) and not BackgroundOperator.running
+        return edit_mode.is_on(context.area) and not BackgroundOperator.running
 
     def invoke(self, context: Any, event: Event) -> set[Any]:
-        """Whatever is not meant for the band is passed on to the editor."""
-        x, y, band = event.mouse_x - context.region.x, event.mouse_y - context.region.y, band_of(context)
-        if not band or not band.row_at(x, y):
-            return {"PASS_THROUGH"}
-        hit = band.hit(x, y)
-        if event.type == "LEFTMOUSE" and hit and self.action != "RETYPE":
-            return self._click(context, band, hit, x)
-        is_meant = hit.tier == "words" if event.type == "LEFTMOUSE" and hit else event.type != "LEFTMOUSE"
-        if not is_meant or not (selected := band.sheet.selected):
-            return {"PASS_THROUGH"}
-        if self.action in ("MOVE", "SCALE"):
-            return self._begin(context, band, *selected, self.action, x)
+        """The ruler and the markers stay the editor's, and Esc stops playback before it leaves the mode."""
         operators: Any = bpy.ops
-        if self.action == "DELETE":
-            return set(operators.lipsync.delete_selection())
-        operators.lipsync.retype("INVOKE_DEFAULT", True)
-        return {"CANCELLED"}  # its dialog makes the undo step
+        if self.action == "LEAVE" and not context.screen.is_animation_playing:
+            operators.lipsync.edit_words()
+            return {"CANCELLED"}  # no undo step
+        if self.action == "LEAVE" or not context.region or not (band := band_of(context)):
+            return {"PASS_THROUGH"}
+        x, y, sheet = event.mouse_x - band.region.x, event.mouse_y - band.region.y, band.sheet
+        is_click, hit = event.type == "LEFTMOUSE", band.hit(x, y)
+        if (is_click and not band.contains(x, y)) or (y < band.body.bottom and sheet.scene.timeline_markers):
+            return {"PASS_THROUGH"}
+        if is_click and hit and self.action != "RETYPE":
+            return self._click(context, band, hit, x)
+        if self.action in ("DRAG", "NONE"):
+            sheet.deselect()
+        elif self.action == "ALL":
+            tier = "words" if sheet.heard("words") else "cues"
+            if items := sheet.items(tier, sheet.heard(tier)):
+                sheet.select(tier, Span.of(items))
+        elif (selected := sheet.selected) and (not is_click or (hit and hit.tier == "words")):
+            if self.action in ("MOVE", "SCALE"):
+                return self._begin(context, band, *selected, self.action, x)
+            if self.action == "DELETE":
+                return set(operators.lipsync.delete_selection())
+            operators.lipsync.retype("INVOKE_DEFAULT", True)  # its dialog makes the undo step
+        redraw()
+        return {"CANCELLED"}
 
     def modal(self, context: Any, event: Event) -> set[Any]:
         if event.type == "MOUSEMOVE":
@@ -89,7 +97,7 @@ class LIPSYNC_OT_touch_band(bpy.types.Operator):
 
     def _click(self, context: Context, band: Band, hit: Hit, x: float) -> set[Any]:
         sheet, places = band.sheet, range(hit.place, hit.place + 1)
-        tier, chosen = sheet.selected or (sheet.target if self.action == "EXTEND" else ("", places))
+        tier, chosen = sheet.selected or ("", places)
         is_alike = tier == hit.tier != "turns"
         if self.action == "EXTEND":
             places = range(min(chosen.start, places.start), max(chosen.stop, places.stop)) if is_alike else places
@@ -116,16 +124,16 @@ class LIPSYNC_OT_touch_band(bpy.types.Operator):
     def _follow_pointer(self, context: Any, event: Event) -> None:
         band, span, x = self._band, Span.of(self._items), event.mouse_x - self._band.region.x
         self._x, self._last_x = self._x + (x - self._last_x) * (FINE if event.shift else 1), x
-        self._has_moved |= abs(x - self._first_x) > SLACK * band.scale
+        self._has_moved |= abs(x - self._first_x) > context.preferences.inputs.drag_threshold_mouse * band.scale
         if not self._has_moved:
             return
         held = band.moment_at(self._first_x)
         by, outward = round(band.moment_at(self._x) - held, 3), 1 if held > sum(span) / 2 else -1
         edges = {"MOVE": (by, by), "START": (by, 0), "END": (0, by), "SCALE": (-by * outward, by * outward)}
         take, now = moved(band.sheet.take, self._items, *edges[self._part])
-        if now != previews[0].span and time.monotonic() - self._heard_at > GRAIN / 2:
-            self._heard_at, start = time.monotonic(), now.end - GRAIN if self._part == "END" else now.start
-            audition.play(band.sheet.line, start, start + GRAIN)
+        if now != previews[0].span and time.monotonic() - self._heard_at > HEARD_SECONDS / 2:
+            self._heard_at, start = time.monotonic(), now.end - HEARD_SECONDS if self._part == "END" else now.start
+            audition.play(band.sheet.line, start, start + HEARD_SECONDS)
         previews[:] = [Preview(take, self._tier, now)]
         start_by, end_by = (f"{1000 * (new - old):+.0f}" for new, old in zip(now, span, strict=True))
         status = Message("Start {start} ms, end {end} ms (Shift: finer, Esc: stop)", start=start_by, end=end_by)
@@ -153,8 +161,8 @@ def register() -> None:
     if configuration := manager and manager.keyconfigs.addon:
         # This keymap is asked before an editor's tool, which would take every click.
         keymap = configuration.keymaps.new(name="Screen Editing")
-        for key, value, shift, action in _KEYS:
-            item = keymap.keymap_items.new(LIPSYNC_OT_touch_band.bl_idname, key, value, shift=shift)
+        for action, key, value, modifiers in _KEYS:
+            item = keymap.keymap_items.new(LIPSYNC_OT_band_input.bl_idname, key, value, **modifiers)
             item.properties.action = action
             _bound.append((keymap, item))
 
@@ -165,4 +173,4 @@ def unregister() -> None:
         keymap.keymap_items.remove(item)
 
 
-CLASSES = (LIPSYNC_OT_touch_band,)
+CLASSES = (LIPSYNC_OT_band_input,)

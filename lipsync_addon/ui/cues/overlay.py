@@ -9,6 +9,7 @@ import bpy
 import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
+from mathutils import Matrix
 
 from ...blender.scene.sources import by_uid
 from ...core.arrays import Floats
@@ -17,6 +18,7 @@ from ...core.edits.words import Span, amount_of
 from ...core.timeline import Take
 from ...core.visemes import CONSONANTS, VOWELS
 from ...core.words import Guess
+from . import edit_mode
 from .band import Band, Row, band_of
 from .sheet import Sheet
 
@@ -29,8 +31,9 @@ COLOURS: dict[str, Colour] = (
     | {name: (*colorsys.hsv_to_rgb(0.04 + 0.035 * index, 0.6, 0.58), 0.9) for index, name in enumerate(VOWELS)}
     | {"PP": (0.65, 0.2, 0.35, 0.9)}
 )
-GROUND, LOUDNESS = (0.08, 0.08, 0.08, 0.8), (0.2, 0.32, 0.42, 1.0)
-GAP = (0.0, 0.0, 0.0, 0.9)
+BACKGROUND, LOUDNESS = (0.08, 0.08, 0.08, 0.8), (0.2, 0.32, 0.42, 1.0)
+GAP, DIMMED = (0.0, 0.0, 0.0, 0.9), (0.08, 0.08, 0.08, 0.7)
+FAINT = 0.6  # the opacity of the band outside Edit Words
 WORD, GUESS, BIGGER, SMALLER = (1, 1, 1, 0.13), (1, 1, 1, 0.05), (1, 0.55, 0.1, 0.42), (0.45, 0.35, 1, 0.4)
 UNSURE_MARK, WHITE, GREY = (1.0, 0.85, 0.1, 1.0), (1.0, 1.0, 1.0, 1.0), (0.72, 0.72, 0.72, 1.0)
 
@@ -48,8 +51,9 @@ _handlers: list[tuple[Any, object]] = []
 
 
 def register() -> None:
-    spaces: tuple[Any, ...] = (bpy.types.SpaceDopeSheetEditor, bpy.types.SpaceSequenceEditor)
-    _handlers.extend((space, space.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL")) for space in spaces)
+    keys, strips = bpy.types.SpaceDopeSheetEditor, bpy.types.SpaceSequenceEditor
+    stages: Any = ((keys, "PRE_VIEW"), (keys, "POST_PIXEL"), (strips, "POST_PIXEL"))
+    _handlers.extend((space, space.draw_handler_add(_draw, (stage,), "WINDOW", stage)) for space, stage in stages)
 
 
 def unregister() -> None:
@@ -61,20 +65,20 @@ def unregister() -> None:
 class _Canvas:
     """Collects boxes and labels, to draw the boxes in one batch."""
 
-    def __init__(self, band: Band) -> None:
-        self.scale, self.width = band.scale, band.region.width
+    def __init__(self, band: Band, opacity: float) -> None:
+        self.scale, self.width, self.opacity = band.scale, band.region.width, opacity
         self.boxes: list[tuple[float, ...]] = []
         self.labels: list[tuple[str, float, float, Row, Colour, bool]] = []
 
     def box(self, start: float, end: float, row: Row, colour: Colour) -> None:
-        self.boxes.append((start, end, *row, *colour))
+        self.boxes.append((start, end, *row, *colour[:3], colour[3] * self.opacity))
 
-    def outline(self, start: float, end: float, row: Row) -> None:
+    def outline(self, start: float, end: float, row: Row, colour: Colour) -> None:
         thick = max(round(1.5 * self.scale), 1)
         for side in (start, end - thick):
-            self.box(side, side + thick, row, WHITE)
+            self.box(side, side + thick, row, colour)
         for side in (row.bottom, row.top - thick):
-            self.box(start, end, Row(side, side + thick), WHITE)
+            self.box(start, end, Row(side, side + thick), colour)
 
     def label(self, text: str, start: float, end: float, row: Row, colour: Colour, may_cut: bool) -> None:
         start, end = max(start, 0), min(end, self.width)
@@ -93,7 +97,7 @@ class _Canvas:
         blf.size(0, 11 * self.scale)
         for text, start, end, row, colour, may_cut in self.labels:
             shown = _fitted(text, end - start, may_cut)
-            blf.color(0, *colour)
+            blf.color(0, colour[0], colour[1], colour[2], self.opacity)
             blf.position(
                 0, round((start + end - blf.dimensions(0, shown)[0]) / 2), round(sum(row) / 2 - 4 * self.scale), 0
             )
@@ -107,23 +111,35 @@ def _fitted(text: str, room: float, may_cut: bool) -> str:
     return f"{text[:letters]}…" if may_cut and letters > 1 else ""
 
 
-def _draw() -> None:
-    if not (band := band_of(bpy.context)):
+def _draw(stage: str) -> None:
+    """Outside Edit Words the band is drawn before the keys, so that it can hide none."""
+    context: Any = bpy.context
+    is_editing, region = edit_mode.is_on(context.area), context.region
+    is_behind = not is_editing and context.area.type == "DOPESHEET_EDITOR"
+    if is_behind != (stage == "PRE_VIEW") or not (band := band_of(context)):
         return
     if previews:
         band = replace(band, sheet=replace(band.sheet, take=previews[0].take))
-    canvas = _Canvas(band)
+    canvas = _Canvas(band, 1 if is_editing else FAINT)
+    if is_editing:
+        canvas.box(0, region.width, band.body, DIMMED)
+        accent = context.preferences.themes[0].user_interface.wcol_tool.inner_sel
+        canvas.outline(0, region.width, Row(0, region.height), tuple(accent))
     _add_loudness(canvas, band)
     for tier, row in band.rows.items():
         places = band.visible(tier)
         items = band.sheet.tier(tier)[places.start : places.stop : len(places) // MOST_DRAWN + 1]
         for item, (start, end) in zip(items, _edges(band, items).tolist(), strict=True):
             _add_item(canvas, band.sheet, tier, item, start, max(end - 1, start + 1), row)
-    if (marked := _marked(band.sheet)) and marked[0] in band.rows:
+    if is_editing and (marked := _marked(band.sheet)) and marked[0] in band.rows:
         start, end = _edges(band, [marked[1]])[0]
-        canvas.outline(start, end, band.rows[marked[0]])
-    if canvas.boxes:
-        canvas.draw()
+        canvas.outline(start, end, band.rows[marked[0]], WHITE)
+    matrix: Any = gpu.matrix
+    with matrix.push_pop_projection():  # before the keys, the units are frames
+        in_pixels = Matrix.Translation((-1, -1, 0)) @ Matrix.Diagonal((2 / region.width, 2 / region.height, 1, 1))
+        matrix.load_projection_matrix(in_pixels)
+        if canvas.boxes:
+            canvas.draw()
 
 
 def _edges(band: Band, items: Any) -> Floats:
@@ -133,7 +149,7 @@ def _edges(band: Band, items: Any) -> Floats:
 def _marked(sheet: Sheet) -> tuple[str, Span] | None:
     if previews:
         return previews[0].tier, previews[0].span
-    return (sheet.target[0], Span.of(sheet.items(*sheet.target))) if sheet.heard() else None
+    return (selected[0], Span.of(sheet.items(*selected))) if (selected := sheet.selected) else None
 
 
 def _add_item(canvas: _Canvas, sheet: Sheet, tier: str, item: Any, start: float, end: float, row: Row) -> None:
@@ -168,6 +184,6 @@ def _add_loudness(canvas: _Canvas, band: Band) -> None:
     rows = np.searchsorted(level.times, band.moments_at(xs)).clip(0, len(level.times) - 1)
     decibels = np.maximum.reduceat(level.values[: rows[-1] + 1], rows[:-1])
     heights = (1 + (decibels - max(decibels.max(), -50)) / LOUDNESS_RANGE).clip(0) * (row.top - row.bottom)
-    canvas.box(left, right, row, GROUND)
+    canvas.box(left, right, row, BACKGROUND)
     for first, last, height in zip(xs.tolist(), xs[1:].tolist(), heights.tolist(), strict=False):
         canvas.box(first, last, Row(row.bottom, row.bottom + height), LOUDNESS)

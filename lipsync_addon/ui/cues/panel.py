@@ -12,6 +12,7 @@ from ...core.visemes import EXAMPLES, SHAPES
 from ...core.words import Guess
 from ..context import settings_of
 from ..feedback import draw_message
+from .edit_mode import draw_switch
 from .sheet import Sheet, sheet_of
 
 ROWS, WORD_ROWS = 7, 5
@@ -36,6 +37,7 @@ def draw_cues(layout: Any, context: Context) -> None:
     if has_edits:
         row.operator("lipsync.replace_edits", text="", icon="LOOP_BACK")
     row.operator("lipsync.analyse", text="", icon="FILE_REFRESH")
+    draw_switch(layout, context)
     if sheet.line.source.is_sound and sheet.take.words and not sheet.line.source.transcript.strip():
         layout.operator("lipsync.make_transcript", icon="TEXT")
     _draw_list(layout.column(align=True), sheet, active)

@@ -112,6 +112,9 @@ class Sheet:
         selection.source, selection.tier, selection.frame = self.line.source.digest, tier, self.scene.frame_current
         selection.start, selection.end = span
 
+    def deselect(self) -> None:
+        self.settings.selection.source = ""
+
     def go_to(self, tier: str, span: Span) -> None:
         self.scene.frame_current = self.frame_of(span)
         self.select(tier, span)

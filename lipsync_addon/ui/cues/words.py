@@ -71,7 +71,7 @@ class LIPSYNC_OT_delete_selection(Edit):
 
     def edit(self, sheet: Sheet) -> list[Message]:
         notes = sheet.editor.delete(sheet.items(*sheet.target))
-        sheet.settings.selection.source = ""
+        sheet.deselect()
         return notes
 
 

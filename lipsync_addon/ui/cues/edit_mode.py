@@ -1,0 +1,93 @@
+"""Edit Words: the mode in which one editor's clicks and keys go to the words instead of its keys or strips."""
+
+from typing import Any
+
+import bpy
+from bpy.app import handlers
+from bpy.types import Context
+
+from ...core.messages import LipSyncError, Message
+from ..feedback import refuse
+from .sheet import sheet_of
+
+# Blender 4.5 has a class of its own for the Timeline's menus.
+_MENUS = ("DOPESHEET_MT_editor_menus", "TIME_MT_editor_menus", "SEQUENCER_MT_editor_menus")
+
+_spaces: set[int] = set()  # not stored, so that no file opens in the mode and no undo step enters it
+
+
+def is_on(area: Any) -> bool:
+    return bool(area and area.spaces.active) and area.spaces.active.as_pointer() in _spaces
+
+
+def has_takes() -> bool:
+    scenes: Any = bpy.data.scenes
+    return any(len(scene.lipsync_takes) for scene in scenes)
+
+
+def _shows_time(area: Any) -> bool:
+    is_sequencer = area.type == "SEQUENCE_EDITOR" and area.spaces.active.view_type != "PREVIEW"
+    return bool(is_sequencer or area.type == "DOPESHEET_EDITOR")
+
+
+def _area_of(context: Any) -> Any:
+    """The editor that the button is in, or else the one that is in the mode, or else the largest."""
+    areas = filter(_shows_time, context.screen.areas if context.screen else ())
+    return max(areas, key=lambda area: (area == context.area, is_on(area), area.width * area.height), default=None)
+
+
+class LIPSYNC_OT_edit_words(bpy.types.Operator):
+    """Select, drag, retype and delete words in the Timeline or Sequencer, instead of keys or strips"""
+
+    bl_idname = "lipsync.edit_words"
+    bl_label = "Edit Words"
+
+    def execute(self, context: Any) -> set[Any]:
+        if not (area := _area_of(context)):
+            return refuse(self, Message("Open a Timeline, Dope Sheet or Sequencer first"))
+        if not is_on(area):
+            try:
+                sheet_of(context)
+            except LipSyncError as missing:
+                return refuse(self, missing)
+        _spaces.symmetric_difference_update([area.spaces.active.as_pointer()])
+        for each in context.screen.areas:
+            each.tag_redraw()
+        return {"FINISHED"}
+
+
+def draw_switch(layout: Any, context: Context) -> None:
+    layout.operator("lipsync.edit_words", icon="GREASEPENCIL", depress=is_on(_area_of(context)))
+
+
+def _draw_in_header(menu: Any, context: Any) -> None:
+    if is_on(context.area) or (has_takes() and _shows_time(context.area)):
+        menu.layout.separator()
+        draw_switch(menu.layout, context)
+        if is_on(context.area):
+            menu.layout.label(text="Esc to leave", icon="BLANK1")
+
+
+@handlers.persistent
+def _leave(*_arguments: object) -> None:
+    _spaces.clear()
+
+
+def _menus() -> list[Any]:
+    return [getattr(bpy.types, name) for name in _MENUS if hasattr(bpy.types, name)]
+
+
+def register() -> None:
+    handlers.load_post.append(_leave)
+    for menu in _menus():
+        menu.append(_draw_in_header)
+
+
+def unregister() -> None:
+    _leave()
+    handlers.load_post.remove(_leave)
+    for menu in _menus():
+        menu.remove(_draw_in_header)
+
+
+CLASSES = (LIPSYNC_OT_edit_words,)
