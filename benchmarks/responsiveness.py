@@ -26,7 +26,7 @@ from lipsync_addon.core.timeline import Signal, Word
 from lipsync_addon.core.visemes import SHAPES
 from lipsync_addon.ui.background import BackgroundOperator
 from lipsync_addon.ui.cues.band import band_of
-from lipsync_addon.ui.cues.sheet import sheet_of
+from lipsync_addon.ui.cues.shown_line import shown_line
 
 MINUTES, RATE, CUES = 10, 48000, 20_000
 EDITOR = "SEQUENCE_EDITOR"
@@ -69,7 +69,7 @@ def editing(turn: int) -> object:
 
 def with_words(context: Any) -> None:
     """Gives the file a word for every four cues, and a level."""
-    line, take = sheet_of(context).line, sheet_of(context).take
+    line, take = shown_line(context).line, shown_line(context).take
     words = tuple(
         Word(first.start, last.end, "word") for first, last in zip(take.cues[::4], take.cues[3::4], strict=True)
     )

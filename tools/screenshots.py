@@ -11,7 +11,7 @@ import window as w
 
 from lipsync_addon.blender import sample
 from lipsync_addon.blender.compat import show_in_sequencer
-from lipsync_addon.ui.cues.sheet import sheet_of
+from lipsync_addon.ui.cues.shown_line import shown_line
 
 IMAGES = w.REPOSITORY / "docs" / "images"
 SCENES = {
@@ -63,7 +63,7 @@ def take(name: str) -> w.Turns:
             set_up_dialogue(character)
         else:
             bpy.ops.lipsync.bake()
-            bpy.ops.lipsync.go_to_word(index=[word.text for word in sheet_of(bpy.context).take.words].index("watch"))
+            bpy.ops.lipsync.go_to_word(index=[word.text for word in shown_line(bpy.context).take.words].index("watch"))
             bpy.ops.lipsync.set_amount(amount=1.5)
         show_in_sequencer(scene)
         bpy.ops.view3d.view_axis(type="FRONT")

@@ -8,7 +8,7 @@ import bpy
 
 from ..blender.storage import registration
 from . import dialogue, files, mapping, operators, panels, polish, sculpt, state, translations
-from .cues import dragging, edit_mode, overlay, voices, words
+from .cues import band_input, edit_mode, overlay, voices, words
 from .cues import operators as cue_operators
 
 CLASSES = (
@@ -20,12 +20,12 @@ CLASSES = (
     *words.CLASSES,
     *voices.CLASSES,
     *edit_mode.CLASSES,
-    *dragging.CLASSES,
+    *band_input.CLASSES,
     *panels.CLASSES,
     *mapping.CLASSES,
     *sculpt.CLASSES,
 )
-_PARTS = (mapping, edit_mode, overlay, dragging)  # registered after the classes
+_PARTS = (mapping, edit_mode, overlay, band_input)  # registered after the classes
 
 _commands: list[Any] = []
 

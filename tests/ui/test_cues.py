@@ -3,7 +3,7 @@ import pytest
 from shots import add_strip, is_said, person, reopen, series, set_strip
 
 from lipsync_addon.blender import sample
-from lipsync_addon.ui.cues.sheet import sheet_of
+from lipsync_addon.ui.cues.shown_line import shown_line
 
 ops = bpy.ops.lipsync
 
@@ -15,7 +15,7 @@ def strip(scene, tmp_path):
 
 
 def cues():
-    return [(round(cue.start, 3), round(cue.end, 3), cue.viseme) for cue in sheet_of(bpy.context).cues]
+    return [(round(cue.start, 3), round(cue.end, 3), cue.viseme) for cue in shown_line(bpy.context).cues]
 
 
 @pytest.mark.every_version
@@ -51,7 +51,7 @@ def test_nudge_split_join_delete_and_add(scene, strip):
 
 def test_next_unsure_finds_doubtful_cues_until_they_are_settled(scene, strip):
     ops.next_unsure()
-    assert sheet_of(bpy.context).active == 2
+    assert shown_line(bpy.context).active == 2
     ops.set_viseme(viseme="ou")
     scene.frame_current = 1
     ops.next_unsure()

@@ -10,7 +10,7 @@ from lipsync_addon.blender import sample
 from lipsync_addon.blender.compat import show_in_sequencer, strip_frames
 from lipsync_addon.ui import state
 from lipsync_addon.ui.background import BackgroundOperator
-from lipsync_addon.ui.cues.sheet import sheet_of
+from lipsync_addon.ui.cues.shown_line import shown_line
 
 played = {}
 
@@ -21,9 +21,9 @@ def record(scene, graph):
     played[scene.frame_current] = keys.key_blocks["viseme_PP"].value
 
 
-def sheet():
+def shown():
     with w.inside("VIEW_3D"):
-        return sheet_of(bpy.context)
+        return shown_line(bpy.context)
 
 
 def idle():
@@ -104,18 +104,18 @@ def turns():
     assert bpy.data.actions
 
     yield from w.click("lipsync.go_to_cue")
-    heard = sheet().cues[sheet().active].viseme
+    heard = shown().cues[shown().active].viseme
     yield from w.click("lipsync.set_viseme", across=0.3)
-    assert sheet().cues[sheet().active].viseme != heard
+    assert shown().cues[shown().active].viseme != heard
     yield from w.press("Z", ctrl=True)
-    assert not sheet().directions.has_edits
+    assert not shown().directions.has_edits
     yield from w.press("Z", ctrl=True, shift=True)
     yield from w.click("lipsync.replace_edits", across=0.74)
     assert not BackgroundOperator.running
-    assert sheet().directions.has_edits
+    assert shown().directions.has_edits
     yield from w.press("RET")
     yield from idle()
-    assert not sheet().directions.has_edits
+    assert not shown().directions.has_edits
 
     yield from polish(frames.left)
     scene = bpy.context.scene

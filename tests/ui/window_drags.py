@@ -17,15 +17,15 @@ from lipsync_addon.blender.compat import show_in_sequencer, strip_frames
 from lipsync_addon.core.timeline import Turn
 from lipsync_addon.ui.cues import audition, edit_mode
 from lipsync_addon.ui.cues.band import band_of
-from lipsync_addon.ui.cues.sheet import sheet_of
+from lipsync_addon.ui.cues.shown_line import shown_line
 
 heard, play = [], audition.play
 audition.play = lambda line, start, end: heard.append(start) or play(line, start, end)
 
 
-def sheet():
+def shown():
     with w.inside(editor()):
-        return sheet_of(bpy.context)
+        return shown_line(bpy.context)
 
 
 def editor():
@@ -53,7 +53,7 @@ def undo():
 
 
 def expect(tier, place, start, end):
-    found = sheet().tier(tier)[place]
+    found = shown().tier(tier)[place]
     assert np.allclose(found[:2], (start, end), atol=0.012), found
 
 
@@ -67,12 +67,12 @@ def in_the_factory_timeline():
     yield from w.click_in_header("lipsync.edit_words", editor())
     yield from click("words", 2.1)  # in a pause, on a key
     yield from w.press("DEL")
-    assert not sheet().directions.has_edits
+    assert not shown().directions.has_edits
     yield from drag("words", 2.7, 3.2)
     expect("words", 3, 3.0, 3.4)
     yield from w.press("A")
     yield from w.press("X")
-    assert not sheet().take.words
+    assert not shown().take.words
     assert all_keys()["Ann", "location"] == own
     yield from undo()
     yield from undo()
@@ -83,23 +83,23 @@ def in_the_factory_timeline():
     yield from w.press("A")
     yield from w.press("DEL")
     assert ("Ann", "location") not in all_keys()
-    assert not sheet().directions.has_edits
+    assert not shown().directions.has_edits
 
 
 def in_the_timeline():
     baked = all_keys()
     heard.clear()
     yield from click("words", 1.1)
-    assert sheet().selected == ("words", range(1, 2))
+    assert shown().selected == ("words", range(1, 2))
     assert heard == [0.9]
-    assert not sheet().directions.has_edits
+    assert not shown().directions.has_edits
 
     yield from drag("words", 2.7, 3.2)
     expect("words", 3, 3.0, 3.4)
     assert len(heard) > 1
     assert series("ou", [68]) < 0.05 < 0.5 < series("ou", [80])
     yield from undo()
-    assert not sheet().directions.has_edits
+    assert not shown().directions.has_edits
     assert all_keys() == baked
 
     yield from drag("cues", 0.585, 0.685)
@@ -110,11 +110,11 @@ def in_the_timeline():
     yield from drag("words", 2.7, 3.2, let_go=False)
     yield from w.press("ESC")
     yield from w.press("LEFTMOUSE")
-    assert not sheet().directions.has_edits
+    assert not shown().directions.has_edits
 
     yield from click("words", 0.7)
     yield from click("words", 1.5, shift=True)
-    assert sheet().selected == ("words", range(3))
+    assert shown().selected == ("words", range(3))
     yield from drag("words", 1.695, 1.995)
     expect("words", 1, 1.0, 1.5)
     yield from w.press("G")
@@ -127,7 +127,7 @@ def in_the_timeline():
     expect("words", 1, 1.15, 1.55)
     yield from undo()
     yield from w.press("X")
-    assert [word.text for word in sheet().take.words] == ["too"]
+    assert [word.text for word in shown().take.words] == ["too"]
     assert series("aa", range(1, 55)).max() < 0.05
     yield from undo()
     expect("words", 1, 1.1, 1.6)
@@ -138,12 +138,12 @@ def in_the_timeline():
     yield from w.write("bee")
     yield from w.press("RET")
     yield from w.settle()
-    if sheet().take.words[-1].text != "bee":  # the first only confirmed the field
+    if shown().take.words[-1].text != "bee":  # the first only confirmed the field
         yield from w.press("RET")
-    assert sheet().take.words[-1].text == "bee"
+    assert shown().take.words[-1].text == "bee"
     assert series("PP", range(58, 72)).max() > 0.9
     yield from undo()
-    assert sheet().take.words[-1].text == "too"
+    assert shown().take.words[-1].text == "too"
 
 
 def in_the_sequencer():

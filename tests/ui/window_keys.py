@@ -16,7 +16,7 @@ from spoken import line_of
 
 import lipsync_addon
 from lipsync_addon.blender.compat import show_in_sequencer
-from lipsync_addon.ui.cues.sheet import sheet_of
+from lipsync_addon.ui.cues.shown_line import shown_line
 
 KEYS, STRIPS = "DOPESHEET_EDITOR", "SEQUENCE_EDITOR"
 FRAMES = (18, 28, 37, 66)  # each is within a word
@@ -102,7 +102,7 @@ def picture_of_rows(seen):
 
 def words():
     with w.inside("INFO"):
-        return sheet_of(bpy.context).take, {path: keys for path, keys in all_keys().items() if path[1] != "location"}
+        return shown_line(bpy.context).take, {path: keys for path, keys in all_keys().items() if path[1] != "location"}
 
 
 def compare(act):

@@ -3,12 +3,16 @@
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from math import inf
 from typing import Any
 
 import bpy
 
 from ...blender.scene.sources import sound_of
+from ...core.edits.words import Span
 from ...pipeline.line import Line
+from ..feedback import redraw
+from .shown_line import ShownLine
 
 CONTEXT_SECONDS = 0.12  # heard on each side of a cue, since a consonant alone is just a click
 
@@ -26,9 +30,12 @@ def play(line: Line, start: float, end: float) -> None:
             _device().play(sound.limit(max(start, 0), max(end, 0)))
 
 
-def play_item(line: Line, tier: str, item: Any) -> None:
+def go_to(shown: ShownLine, tier: str, span: Span, longest: float = inf) -> None:
+    """Selects it, moves the playhead there and plays it."""
     context = CONTEXT_SECONDS if tier == "cues" else 0
-    play(line, item.start - context, item.end + context)
+    shown.go_to(tier, span)
+    play(shown.line, span.start - context, min(span.end + context, span.start + longest))
+    redraw()
 
 
 @cache

@@ -14,7 +14,7 @@ from ...core.messages import LipSyncError
 from ...core.warps import moments_at
 from ..context import settings_of
 from . import edit_mode
-from .sheet import Sheet, sheet_of
+from .shown_line import ShownLine, shown_line
 
 # In pixels, at an interface scale of 1.
 SCROLL_BAR, MARKERS, RULER, KEY_ROW, EDGE = 16, 42, 24, 20, 4
@@ -36,7 +36,7 @@ class Hit(NamedTuple):
 
 @dataclass(frozen=True)
 class Band:
-    sheet: Sheet
+    shown: ShownLine
     region: Any
     scale: float
     rows: dict[str, Row]
@@ -44,20 +44,20 @@ class Band:
 
     def xs_of(self, moments: Floats) -> Floats:
         left, right = self._frames
-        return (self.sheet.frames_at(moments) - left) * float(self.region.width / (right - left))
+        return (self.shown.frames_at(moments) - left) * float(self.region.width / (right - left))
 
     def moments_at(self, xs: Floats) -> Floats:
-        (left, right), line = self._frames, self.sheet.line
+        (left, right), line = self._frames, self.shown.line
         frames = left + xs * (right - left) / self.region.width
-        return moments_at(line.warp or (), frames / fps_of(self.sheet.scene) - line.origin)
+        return moments_at(line.warp or (), frames / fps_of(self.shown.scene) - line.origin)
 
     def moment_at(self, x: float) -> float:
         return float(self.moments_at(np.array(float(x))))
 
     def visible(self, tier: str) -> range:
-        start, end = self.sheet.line.heard
+        start, end = self.shown.line.heard
         return overlapping(
-            self.sheet.tier(tier), max(self.moment_at(0), start), min(self.moment_at(self.region.width), end)
+            self.shown.tier(tier), max(self.moment_at(0), start), min(self.moment_at(self.region.width), end)
         )
 
     def contains(self, x: float, y: float) -> bool:
@@ -68,10 +68,10 @@ class Band:
     def hit(self, x: float, y: float) -> Hit | None:
         if not (tier := next((tier for tier, row in self.rows.items() if row.bottom <= y < row.top), None)):
             return None
-        place = nearest(self.sheet.tier(tier), self.moment_at(x))
+        place = nearest(self.shown.tier(tier), self.moment_at(x))
         if place not in self.visible(tier):
             return None
-        start, end = self.xs_of(np.array(self.sheet.tier(tier)[place][:2])).tolist()
+        start, end = self.xs_of(np.array(self.shown.tier(tier)[place][:2])).tolist()
         grip = min(EDGE * self.scale, (end - start) / 4)
         if end - start < NARROWEST * self.scale or not start - grip <= x <= end + grip:
             return None
@@ -88,35 +88,35 @@ def band_of(context: Any) -> Band | None:
     is_editing, is_sequencer = edit_mode.is_on(context.area), context.area.type == "SEQUENCE_EDITOR"
     if context.region.type == "WINDOW" and (is_editing or (settings_of(context).show_cues and edit_mode.has_takes())):
         with suppress(LipSyncError):
-            sheet = sheet_of(context)
-            if sheet.scene == ((is_sequencer and sequencer_scene()) or context.scene):
-                band = _laid_out(sheet, context, is_editing, is_sequencer)
+            shown = shown_line(context)
+            if shown.scene == ((is_sequencer and sequencer_scene()) or context.scene):
+                band = _laid_out(shown, context, is_editing, is_sequencer)
                 return band if band.rows and (is_editing or _is_clear(band, is_sequencer)) else None
     return None
 
 
-def _laid_out(sheet: Sheet, context: Any, is_editing: bool, is_sequencer: bool) -> Band:
+def _laid_out(shown: ShownLine, context: Any, is_editing: bool, is_sequencer: bool) -> Band:
     """As many rows as fit below the ruler, which stays free for scrubbing. Outside Edit Words, only the first."""
     scale = context.preferences.system.ui_scale
     top = room = context.region.height - RULER * scale
-    wanted, fitting = [tier for tier in ("words", "cues", "turns") if sheet.tier(tier)], {}
-    if sheet.take.level and not sheet.take.words:
+    wanted, fitting = [tier for tier in ("words", "cues", "turns") if shown.tier(tier)], {}
+    if shown.take.level and not shown.take.words:
         wanted.append("words")  # for the loudness alone
     for tier in wanted if is_editing else wanted[:1]:
         if (height := int(min(HEIGHTS[tier] * scale, room))) >= LOWEST * scale:
             fitting[tier], room = height, room - height
     heights = {tier: fitting[tier] for tier in HEIGHTS if tier in fitting}
-    has_markers = context.space_data.show_markers and len(sheet.scene.timeline_markers)
+    has_markers = context.space_data.show_markers and len(shown.scene.timeline_markers)
     bottom = min((MARKERS if has_markers else SCROLL_BAR) * scale, room)
     # Away from what each editor shows first: strips are at the bottom, and keys at the top.
     edges = np.cumsum([round(room if is_sequencer else bottom), *heights.values()]).tolist()
     rows = dict(zip(heights, map(Row, edges, edges[1:]), strict=True))
-    return Band(sheet, context.region, scale, rows, Row(round(bottom), top))
+    return Band(shown, context.region, scale, rows, Row(round(bottom), top))
 
 
 def _is_clear(band: Band, is_sequencer: bool) -> bool:
     """Of the first row of keys; or of all strips and markers, since the Sequencer has no way to draw behind them."""
-    scene: Any = band.sheet.scene
+    scene: Any = band.shown.scene
     (row,) = band.rows.values()
     if not is_sequencer:
         return row.top <= band.body.top - KEY_ROW * band.scale

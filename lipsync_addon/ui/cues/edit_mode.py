@@ -8,7 +8,7 @@ from bpy.types import Context
 
 from ...core.messages import LipSyncError, Message
 from ..feedback import refuse
-from .sheet import sheet_of
+from .shown_line import shown_line
 
 # Blender 4.5 has a class of its own for the Timeline's menus.
 _MENUS = ("DOPESHEET_MT_editor_menus", "TIME_MT_editor_menus", "SEQUENCER_MT_editor_menus")
@@ -47,7 +47,7 @@ class LIPSYNC_OT_edit_words(bpy.types.Operator):
             return refuse(self, Message("Open a Timeline, Dope Sheet or Sequencer first"))
         if not is_on(area):
             try:
-                sheet_of(context)
+                shown_line(context)
             except LipSyncError as missing:
                 return refuse(self, missing)
         _spaces.symmetric_difference_update([area.spaces.active.as_pointer()])

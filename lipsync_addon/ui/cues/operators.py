@@ -25,9 +25,9 @@ from ...pipeline.load_takes import check_sources
 from .. import state
 from ..background import BackgroundOperator
 from ..context import current_line
-from ..feedback import allowed, redraw, refuse, tell
+from ..feedback import allowed, refuse, tell
 from . import audition
-from .sheet import Sheet, sheet_of
+from .shown_line import ShownLine, shown_line
 
 
 def edited(operator: bpy.types.Operator, notes: Sequence[Message]) -> set[Any]:
@@ -38,7 +38,7 @@ def edited(operator: bpy.types.Operator, notes: Sequence[Message]) -> set[Any]:
 class CueOperator(bpy.types.Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: sheet_of(context).active)
+        return allowed(cls, lambda: shown_line(context).active)
 
 
 class LIPSYNC_OT_go_to_cue(CueOperator):
@@ -50,11 +50,9 @@ class LIPSYNC_OT_go_to_cue(CueOperator):
     index: IntProperty(name="Cue", description="The cue's place in the list, from 0")
 
     def execute(self, context: Context) -> set[Any]:
-        sheet = sheet_of(context)
-        cue = sheet.cues[min(max(self.index, sheet.heard()[0]), sheet.heard()[-1])]
-        sheet.go_to("cues", Span.of([cue]))
-        audition.play_item(sheet.line, "cues", cue)
-        redraw()
+        shown = shown_line(context)
+        cue = shown.cues[min(max(self.index, shown.heard()[0]), shown.heard()[-1])]
+        audition.go_to(shown, "cues", Span.of([cue]))
         return {"FINISHED"}
 
 
@@ -65,10 +63,10 @@ class LIPSYNC_OT_next_unsure(CueOperator):
     bl_label = "Next Unsure"
 
     def execute(self, context: Context) -> set[Any]:
-        sheet = sheet_of(context)
+        shown = shown_line(context)
         unsure, active = (
-            [index for index in sheet.heard() if sheet.cues[index].confidence < cue_edits.UNSURE],
-            sheet.active,
+            [index for index in shown.heard() if shown.cues[index].confidence < cue_edits.UNSURE],
+            shown.active,
         )
         if not unsure:
             return tell(self, [Message("No cue of this line is unsure")])
@@ -79,26 +77,26 @@ class LIPSYNC_OT_next_unsure(CueOperator):
 class Edit(CueOperator):
     bl_options = {"UNDO"}
 
-    def edit(self, sheet: Sheet) -> list[Message]:
+    def edit(self, shown: ShownLine) -> list[Message]:
         raise NotImplementedError
 
     def execute(self, context: Context) -> set[Any]:
         try:
-            return edited(self, self.edit(sheet_of(context)))
+            return edited(self, self.edit(shown_line(context)))
         except LipSyncError as error:
             return refuse(self, error)
 
 
 class CueEdit(Edit):
-    def edited(self, sheet: Sheet) -> tuple[Sequence[Cue], int]:
+    def edited(self, shown: ShownLine) -> tuple[Sequence[Cue], int]:
         """The new cues, and the one to go on with."""
         raise NotImplementedError
 
-    def edit(self, sheet: Sheet) -> list[Message]:
-        cues, index = self.edited(sheet)
-        notes = sheet.editor.change(replace(sheet.take, cues=tuple(cues)))
-        if index in cue_edits.overlapping(cues, *sheet.line.heard):
-            sheet.go_to("cues", Span.of([cues[index]]))
+    def edit(self, shown: ShownLine) -> list[Message]:
+        cues, index = self.edited(shown)
+        notes = shown.editor.change(replace(shown.take, cues=tuple(cues)))
+        if index in cue_edits.overlapping(cues, *shown.line.heard):
+            shown.go_to("cues", Span.of([cues[index]]))
         return notes
 
 
@@ -112,8 +110,8 @@ class LIPSYNC_OT_set_viseme(CueEdit):
         name="Viseme", description="The mouth shape", items=[(shape, shape, EXAMPLES[shape]) for shape in SHAPES]
     )
 
-    def edited(self, sheet: Sheet) -> tuple[Sequence[Cue], int]:
-        return cue_edits.changed(sheet.cues, sheet.active, self.viseme), sheet.active
+    def edited(self, shown: ShownLine) -> tuple[Sequence[Cue], int]:
+        return cue_edits.changed(shown.cues, shown.active, self.viseme), shown.active
 
 
 class LIPSYNC_OT_nudge_cue(CueEdit):
@@ -125,8 +123,8 @@ class LIPSYNC_OT_nudge_cue(CueEdit):
     start: FloatProperty(name="Start", description="Seconds to move the cue's start by", options={"SKIP_SAVE"})
     end: FloatProperty(name="End", description="Seconds to move the cue's end by", options={"SKIP_SAVE"})
 
-    def edited(self, sheet: Sheet) -> tuple[Sequence[Cue], int]:
-        return cue_edits.nudged(sheet.cues, sheet.active, round(self.start, 4), round(self.end, 4)), sheet.active
+    def edited(self, shown: ShownLine) -> tuple[Sequence[Cue], int]:
+        return cue_edits.nudged(shown.cues, shown.active, round(self.start, 4), round(self.end, 4)), shown.active
 
 
 class LIPSYNC_OT_split_cue(CueEdit):
@@ -135,8 +133,8 @@ class LIPSYNC_OT_split_cue(CueEdit):
     bl_idname = "lipsync.split_cue"
     bl_label = "Split Cue"
 
-    def edited(self, sheet: Sheet) -> tuple[Sequence[Cue], int]:
-        return cue_edits.split(sheet.cues, sheet.active, sheet.now), sheet.active + 1
+    def edited(self, shown: ShownLine) -> tuple[Sequence[Cue], int]:
+        return cue_edits.split(shown.cues, shown.active, shown.now), shown.active + 1
 
 
 class LIPSYNC_OT_join_cues(CueEdit):
@@ -145,8 +143,8 @@ class LIPSYNC_OT_join_cues(CueEdit):
     bl_idname = "lipsync.join_cues"
     bl_label = "Join Cues"
 
-    def edited(self, sheet: Sheet) -> tuple[Sequence[Cue], int]:
-        return cue_edits.joined(sheet.cues, sheet.active), sheet.active
+    def edited(self, shown: ShownLine) -> tuple[Sequence[Cue], int]:
+        return cue_edits.joined(shown.cues, shown.active), shown.active
 
 
 class LIPSYNC_OT_delete_cue(CueEdit):
@@ -155,8 +153,8 @@ class LIPSYNC_OT_delete_cue(CueEdit):
     bl_idname = "lipsync.delete_cue"
     bl_label = "Delete Cue"
 
-    def edited(self, sheet: Sheet) -> tuple[Sequence[Cue], int]:
-        return cue_edits.deleted(sheet.cues, sheet.active), -1
+    def edited(self, shown: ShownLine) -> tuple[Sequence[Cue], int]:
+        return cue_edits.deleted(shown.cues, shown.active), -1
 
 
 class LIPSYNC_OT_add_cue(CueEdit):
@@ -167,11 +165,11 @@ class LIPSYNC_OT_add_cue(CueEdit):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: sheet_of(context))
+        return allowed(cls, lambda: shown_line(context))
 
-    def edited(self, sheet: Sheet) -> tuple[Sequence[Cue], int]:
-        cues = cue_edits.inserted(sheet.cues, sheet.now, "aa")
-        return cues, cue_edits.nearest(cues, sheet.now)
+    def edited(self, shown: ShownLine) -> tuple[Sequence[Cue], int]:
+        cues = cue_edits.inserted(shown.cues, shown.now, "aa")
+        return cues, cue_edits.nearest(cues, shown.now)
 
 
 class LIPSYNC_OT_analyse(BackgroundOperator):

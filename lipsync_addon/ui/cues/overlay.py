@@ -20,7 +20,7 @@ from ...core.visemes import CONSONANTS, VOWELS
 from ...core.words import Guess
 from . import edit_mode
 from .band import Band, Row, band_of
-from .sheet import Sheet
+from .shown_line import ShownLine
 
 Colour = tuple[float, ...]
 
@@ -96,12 +96,12 @@ class _Canvas:
         gpu.state.blend_set("NONE")
         blf.size(0, 11 * self.scale)
         for text, start, end, row, colour, may_cut in self.labels:
-            shown = _fitted(text, end - start, may_cut)
+            fitted = _fitted(text, end - start, may_cut)
             blf.color(0, colour[0], colour[1], colour[2], self.opacity)
             blf.position(
-                0, round((start + end - blf.dimensions(0, shown)[0]) / 2), round(sum(row) / 2 - 4 * self.scale), 0
+                0, round((start + end - blf.dimensions(0, fitted)[0]) / 2), round(sum(row) / 2 - 4 * self.scale), 0
             )
-            blf.draw(0, shown)
+            blf.draw(0, fitted)
 
 
 def _fitted(text: str, room: float, may_cut: bool) -> str:
@@ -119,7 +119,7 @@ def _draw(stage: str) -> None:
     if is_behind != (stage == "PRE_VIEW") or not (band := band_of(context)):
         return
     if previews:
-        band = replace(band, sheet=replace(band.sheet, take=previews[0].take))
+        band = replace(band, shown=replace(band.shown, take=previews[0].take))
     canvas = _Canvas(band, 1 if is_editing else FAINT)
     if is_editing:
         canvas.box(0, region.width, band.body, DIMMED)
@@ -128,10 +128,10 @@ def _draw(stage: str) -> None:
     _add_loudness(canvas, band)
     for tier, row in band.rows.items():
         places = band.visible(tier)
-        items = band.sheet.tier(tier)[places.start : places.stop : len(places) // MOST_DRAWN + 1]
+        items = band.shown.tier(tier)[places.start : places.stop : len(places) // MOST_DRAWN + 1]
         for item, (start, end) in zip(items, _edges(band, items).tolist(), strict=True):
-            _add_item(canvas, band.sheet, tier, item, start, max(end - 1, start + 1), row)
-    if is_editing and (marked := _marked(band.sheet)) and marked[0] in band.rows:
+            _add_item(canvas, band.shown, tier, item, start, max(end - 1, start + 1), row)
+    if is_editing and (marked := _marked(band.shown)) and marked[0] in band.rows:
         start, end = _edges(band, [marked[1]])[0]
         canvas.outline(start, end, band.rows[marked[0]], WHITE)
     matrix: Any = gpu.matrix
@@ -143,37 +143,37 @@ def _draw(stage: str) -> None:
 
 
 def _edges(band: Band, items: Any) -> Floats:
-    return band.xs_of(np.array([item[:2] for item in items], float).reshape(-1, 2).clip(*band.sheet.line.heard))
+    return band.xs_of(np.array([item[:2] for item in items], float).reshape(-1, 2).clip(*band.shown.line.heard))
 
 
-def _marked(sheet: Sheet) -> tuple[str, Span] | None:
+def _marked(shown: ShownLine) -> tuple[str, Span] | None:
     if previews:
         return previews[0].tier, previews[0].span
-    return (selected[0], Span.of(sheet.items(*selected))) if (selected := sheet.selected) else None
+    return (selected[0], Span.of(shown.items(*selected))) if (selected := shown.selected) else None
 
 
-def _add_item(canvas: _Canvas, sheet: Sheet, tier: str, item: Any, start: float, end: float, row: Row) -> None:
+def _add_item(canvas: _Canvas, shown: ShownLine, tier: str, item: Any, start: float, end: float, row: Row) -> None:
     if tier == "cues":
         canvas.box(start, end, row, COLOURS[item.viseme])
         if item.confidence < UNSURE:
             canvas.box(start, end, Row(row.top - 3 * canvas.scale, row.top), UNSURE_MARK)
         canvas.label(item.viseme, start, end, row, WHITE, may_cut=False)
     elif tier == "words":
-        amount, is_guess = amount_of(sheet.take, item), isinstance(item, Guess)
+        amount, is_guess = amount_of(shown.take, item), isinstance(item, Guess)
         canvas.box(start, end, row, BIGGER if amount > 1 else SMALLER if amount < 1 else GUESS if is_guess else WORD)
         canvas.box(end, end + 1, row, GAP)
         canvas.label(item.text + "?" * is_guess, start, end, row, GREY if is_guess else WHITE, may_cut=True)
     else:
         canvas.box(
-            start, end, row, (*colorsys.hsv_to_rgb((0.58 + 0.37 * sheet.voices.index(item.voice)) % 1, 0.6, 0.55), 0.95)
+            start, end, row, (*colorsys.hsv_to_rgb((0.58 + 0.37 * shown.voices.index(item.voice)) % 1, 0.6, 0.55), 0.95)
         )
-        character = by_uid(bpy.data.objects, dict(sheet.line.casting.voices).get(item.voice))
+        character = by_uid(bpy.data.objects, dict(shown.line.casting.voices).get(item.voice))
         canvas.label(character.name if character else item.voice, start, end, row, WHITE, may_cut=True)
 
 
 def _add_loudness(canvas: _Canvas, band: Band) -> None:
     """The loudest level in each narrow column."""
-    level, (start, end) = band.sheet.take.level, band.sheet.line.heard
+    level, (start, end) = band.shown.take.level, band.shown.line.heard
     row = band.rows.get("words")
     if not row or not level or not len(level.times):
         return

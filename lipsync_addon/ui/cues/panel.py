@@ -13,7 +13,7 @@ from ...core.words import Guess
 from ..context import settings_of
 from ..feedback import draw_message
 from .edit_mode import draw_switch
-from .sheet import Sheet, sheet_of
+from .shown_line import ShownLine, shown_line
 
 ROWS, WORD_ROWS = 7, 5
 NUDGE = 0.02  # seconds
@@ -23,29 +23,29 @@ AMOUNT_STEP = 0.25
 
 def draw_cues(layout: Any, context: Context) -> None:
     try:
-        sheet = sheet_of(context)
-        active = sheet.active
+        shown = shown_line(context)
+        active = shown.active
     except LipSyncError as missing:
         draw_message(layout, context, missing, "INFO")
         row = layout.row(align=True)
         row.operator("lipsync.analyse", icon="SOUND")
         row.operator("lipsync.add_cue", text="", icon="ADD")
         return
-    row, has_edits = layout.row(), sheet.directions.has_edits
-    row.label(text=sheet.line.label, icon="GREASEPENCIL" if has_edits else "SOUND", translate=False)
+    row, has_edits = layout.row(), shown.directions.has_edits
+    row.label(text=shown.line.label, icon="GREASEPENCIL" if has_edits else "SOUND", translate=False)
     row.prop(settings_of(context), "show_cues", text="", icon="TIME")
     if has_edits:
         row.operator("lipsync.replace_edits", text="", icon="LOOP_BACK")
     row.operator("lipsync.analyse", text="", icon="FILE_REFRESH")
     draw_switch(layout, context)
-    if sheet.line.source.is_sound and sheet.take.words and not sheet.line.source.transcript.strip():
+    if shown.line.source.is_sound and shown.take.words and not shown.line.source.transcript.strip():
         layout.operator("lipsync.make_transcript", icon="TEXT")
-    _draw_list(layout.column(align=True), sheet, active)
-    _draw_selection(layout, sheet)
+    _draw_list(layout.column(align=True), shown, active)
+    _draw_selection(layout, shown)
     column = layout.column(align=True)
     grid = column.grid_flow(row_major=True, columns=7, even_columns=True, align=True)
     for shape in SHAPES:
-        pressed = shape == sheet.cues[active].viseme
+        pressed = shape == shown.cues[active].viseme
         grid.operator("lipsync.set_viseme", text=shape, depress=pressed, translate=False).viseme = shape
     row = column.row(align=True)
     row.operator("lipsync.split_cue", text="Split")
@@ -54,13 +54,13 @@ def draw_cues(layout: Any, context: Context) -> None:
     row.operator("lipsync.delete_cue", text="", icon="X")
 
 
-def _draw_selection(layout: Any, sheet: Sheet) -> None:
+def _draw_selection(layout: Any, shown: ShownLine) -> None:
     """The buttons that work on words as well as on cues."""
-    tier, places = sheet.target
+    tier, places = shown.target
     column = layout.column(align=True)
     if len(places) > 1:
         column.label(text=Message("{count} selected", count=len(places)).render(pgettext_iface), translate=False)
-    amount, row = amount_of(sheet.take, sheet.target_words[0]), column.row(align=True)
+    amount, row = amount_of(shown.take, shown.target_words[0]), column.row(align=True)
     for step, icon in ((-AMOUNT_STEP, "REMOVE"), (0, "NONE"), (AMOUNT_STEP, "ADD")):
         row.operator_context = "EXEC_DEFAULT" if step else "INVOKE_DEFAULT"
         text = "" if step else f"{pgettext_iface('Word Amount')} {amount:.2f}"
@@ -83,46 +83,46 @@ def _draw_selection(layout: Any, sheet: Sheet) -> None:
             nudge.start, nudge.end = start * seconds, end * seconds
 
 
-def _draw_list(column: Any, sheet: Sheet, active: int) -> None:
+def _draw_list(column: Any, shown: ShownLine, active: int) -> None:
     box, row = column.box().column(align=True), column.row(align=True)
-    if sheet.heard("words"):
-        middle, rows, go_to = sheet.nearest("words", sum(sheet.cues[active][:2]) / 2), WORD_ROWS, "lipsync.go_to_word"
-        _draw_words(box, sheet, middle, active)
+    if shown.heard("words"):
+        middle, rows, go_to = shown.nearest("words", sum(shown.cues[active][:2]) / 2), WORD_ROWS, "lipsync.go_to_word"
+        _draw_words(box, shown, middle, active)
     else:
         middle, rows, go_to = active, ROWS, "lipsync.go_to_cue"
-        _draw_cue_rows(box, sheet, _window(sheet.heard(), active, ROWS), active)
+        _draw_cue_rows(box, shown, _window(shown.heard(), active, ROWS), active)
     row.operator(go_to, text="", icon="TRIA_UP").index = middle - rows
     row.operator(go_to, text="", icon="TRIA_DOWN").index = middle + rows
     row.operator("lipsync.next_unsure", icon="QUESTION")
 
 
-def _draw_words(box: Any, sheet: Sheet, opened: int, active: int) -> None:
+def _draw_words(box: Any, shown: ShownLine, opened: int, active: int) -> None:
     """One word is open. It also shows the cues beside it that are in no word."""
-    words, (tier, chosen) = sheet.take.words, sheet.target
-    for index in _window(sheet.heard("words"), opened, WORD_ROWS):
+    words, (tier, chosen) = shown.take.words, shown.target
+    for index in _window(shown.heard("words"), opened, WORD_ROWS):
         word, is_chosen = words[index], tier == "words" and index in chosen
-        amount = amount_of(sheet.take, word)
+        amount = amount_of(shown.take, word)
         text = word.text + "?" * isinstance(word, Guess) + (f"  ×{amount:g}" if amount != 1 else "")
-        cells = (str(sheet.frame_of(word)), "DOWNARROW_HLT" if index == opened else "RIGHTARROW"), (text, "NONE")
+        cells = (str(shown.frame_of(word)), "DOWNARROW_HLT" if index == opened else "RIGHTARROW"), (text, "NONE")
         _draw_row(box, "lipsync.go_to_word", index, cells, is_chosen)
         if index == opened:
-            start, end = sheet.line.heard
-            start = words[index - 1].end if index > sheet.heard("words").start else start
-            end = words[index + 1].start if index + 1 < sheet.heard("words").stop else end
+            start, end = shown.line.heard
+            start = words[index - 1].end if index > shown.heard("words").start else start
+            end = words[index + 1].start if index + 1 < shown.heard("words").stop else end
             inner = box.split(factor=0.08)
             inner.separator()
-            places = _window(sheet.mostly_in("cues", Span(start, end)), active, ROWS)
-            _draw_cue_rows(inner.column(align=True), sheet, places, active)
+            places = _window(shown.mostly_in("cues", Span(start, end)), active, ROWS)
+            _draw_cue_rows(inner.column(align=True), shown, places, active)
 
 
-def _draw_cue_rows(box: Any, sheet: Sheet, places: range, active: int) -> None:
+def _draw_cue_rows(box: Any, shown: ShownLine, places: range, active: int) -> None:
     for index in places:
-        cue = sheet.cues[index]
+        cue = shown.cues[index]
         cells = (
-            (str(sheet.frame_of(cue)), "QUESTION" if cue.confidence < UNSURE else "BLANK1"),
+            (str(shown.frame_of(cue)), "QUESTION" if cue.confidence < UNSURE else "BLANK1"),
             (f"{cue.viseme} · {pgettext_iface(EXAMPLES[cue.viseme])}", "NONE"),
         )
-        _draw_row(box, "lipsync.go_to_cue", index, cells, index == active, is_pressed=sheet.target[0] == "cues")
+        _draw_row(box, "lipsync.go_to_cue", index, cells, index == active, is_pressed=shown.target[0] == "cues")
 
 
 def _draw_row(box: Any, operator: str, index: int, cells: Any, is_current: bool, is_pressed: bool = True) -> None:

@@ -17,10 +17,10 @@ from ...speech.text import speakers_in
 from .. import state
 from ..background import BackgroundOperator
 from ..context import current_character, current_line, settings_of
-from ..feedback import allowed, draw_message, redraw, refuse
+from ..feedback import allowed, draw_message, refuse
 from . import audition
 from .operators import CueOperator, Edit
-from .sheet import Sheet, editor_of, sheet_of
+from .shown_line import ShownLine, editor_of, shown_line
 
 LONGEST_SAMPLE = 5.0  # seconds of a turn that are played
 
@@ -90,18 +90,16 @@ class LIPSYNC_OT_hear_voice(CueOperator):
     voice: _voice_property()
 
     def execute(self, context: Context) -> set[Any]:
-        sheet = sheet_of(context)
+        shown = shown_line(context)
         try:
-            voice = find_voice(sheet.voices, self.voice, sheet.line.label)
+            voice = find_voice(shown.voices, self.voice, shown.line.label)
         except LipSyncError as error:
             return refuse(self, error)
-        turns = [turn for turn in sheet.items("turns", sheet.heard("turns")) if turn.voice == voice]
+        turns = [turn for turn in shown.items("turns", shown.heard("turns")) if turn.voice == voice]
         if not turns:
             return refuse(self, Message("The voice '{voice}' has no turn here", voice=voice))
-        turn = next((turn for turn in turns if sheet.frame_of(turn) > sheet.scene.frame_current), turns[0])
-        sheet.go_to("turns", Span.of([turn]))
-        audition.play(sheet.line, turn.start, min(turn.end, turn.start + LONGEST_SAMPLE))
-        redraw()
+        turn = next((turn for turn in turns if shown.frame_of(turn) > shown.scene.frame_current), turns[0])
+        audition.go_to(shown, "turns", Span.of([turn]), LONGEST_SAMPLE)
         return {"FINISHED"}
 
 
@@ -113,13 +111,13 @@ class LIPSYNC_OT_assign_voice(Edit):
 
     voice: _voice_property()
 
-    def edit(self, sheet: Sheet) -> list[Message]:
-        voice = find_voice(sheet.voices, self.voice, sheet.line.label)
-        if sheet.line.is_strip:
-            voice_entry(sound_of(sheet.line), voice).character = current_character(bpy.context)
-            sheet.settings.source = "DIALOGUE"
+    def edit(self, shown: ShownLine) -> list[Message]:
+        voice = find_voice(shown.voices, self.voice, shown.line.label)
+        if shown.line.is_strip:
+            voice_entry(sound_of(shown.line), voice).character = current_character(bpy.context)
+            shown.settings.source = "DIALOGUE"
         else:
-            sheet.settings.voice = voice
+            shown.settings.voice = voice
         return []
 
 
@@ -131,49 +129,49 @@ class LIPSYNC_OT_give_turn(Edit):
 
     voice: _voice_property()
 
-    def edit(self, sheet: Sheet) -> list[Message]:
-        if not sheet.heard("turns"):
+    def edit(self, shown: ShownLine) -> list[Message]:
+        if not shown.heard("turns"):
             raise LipSyncError(
-                "{file} has no voice '{voice}': split it by speaker first", file=sheet.line.label, voice=self.voice
+                "{file} has no voice '{voice}': split it by speaker first", file=shown.line.label, voice=self.voice
             )
         items = (
-            sheet.items(*sheet.selected) if sheet.selected else [sheet.take.turns[sheet.nearest("turns", sheet.now)]]
+            shown.items(*shown.selected) if shown.selected else [shown.take.turns[shown.nearest("turns", shown.now)]]
         )
-        return sheet.editor.give(items, self.voice)
+        return shown.editor.give(items, self.voice)
 
 
 def draw_voices(layout: Any, context: Context) -> None:
     try:
-        line, sheet = current_line(context), None
+        line, shown = current_line(context), None
     except LipSyncError as missing:
         draw_message(layout, context, missing, "INFO")
         return
     with suppress(LipSyncError):
-        sheet = sheet_of(context)
+        shown = shown_line(context)
     if not speakers_in(line.source.transcript):
         layout.prop(settings_of(context), "voice_count")
     row = layout.row(align=True)
     row.enabled = line.source.is_sound
     row.operator("lipsync.split_by_speaker", icon="COMMUNITY")
-    if line.casting.voices or (sheet and sheet.directions.voices):
+    if line.casting.voices or (shown and shown.directions.voices):
         row.operator("lipsync.unsplit", text="", icon="X")
-    if sheet and sheet.heard("turns"):
-        _draw_cast(layout.column(align=True), sheet)
-        layout.label(text="Give the selection to" if sheet.selected else "Give this turn to")
-        speaking = sheet.take.turns[sheet.nearest("turns", sheet.now)].voice
-        grid = layout.grid_flow(row_major=True, columns=min(len(sheet.voices), 4), even_columns=True, align=True)
-        for voice in sheet.voices:
+    if shown and shown.heard("turns"):
+        _draw_speakers(layout.column(align=True), shown)
+        layout.label(text="Give the selection to" if shown.selected else "Give this turn to")
+        speaking = shown.take.turns[shown.nearest("turns", shown.now)].voice
+        grid = layout.grid_flow(row_major=True, columns=min(len(shown.voices), 4), even_columns=True, align=True)
+        for voice in shown.voices:
             grid.operator("lipsync.give_turn", text=voice, depress=voice == speaking, translate=False).voice = voice
 
 
-def _draw_cast(column: Any, sheet: Sheet) -> None:
-    for voice in sheet.voices:
+def _draw_speakers(column: Any, shown: ShownLine) -> None:
+    for voice in shown.voices:
         split = column.split(factor=0.4, align=True)
         split.operator("lipsync.hear_voice", text=voice, icon="PLAY", translate=False).voice = voice
-        if sheet.line.is_strip and voice in sound_of(sheet.line).lipsync_voices:
-            split.prop(sound_of(sheet.line).lipsync_voices[voice], "character", text="")
+        if shown.line.is_strip and voice in sound_of(shown.line).lipsync_voices:
+            split.prop(sound_of(shown.line).lipsync_voices[voice], "character", text="")
         else:
-            is_chosen = voice == sheet.line.source.voice
+            is_chosen = voice == shown.line.source.voice
             split.operator("lipsync.assign_voice", text="Assign", icon="ADD", depress=is_chosen).voice = voice
 
 

@@ -13,10 +13,10 @@ from ...core.messages import LipSyncError, Message
 from ...core.timeline import Word
 from ...core.words import as_transcript
 from .. import state
-from ..feedback import allowed, redraw, refuse, tell
+from ..feedback import allowed, refuse, tell
 from . import audition
 from .operators import CueOperator, Edit
-from .sheet import Sheet, sheet_of
+from .shown_line import ShownLine, shown_line
 
 
 class LIPSYNC_OT_go_to_word(CueOperator):
@@ -29,20 +29,17 @@ class LIPSYNC_OT_go_to_word(CueOperator):
     last: IntProperty(name="Last", description="The last of several words to select", default=-1, options={"SKIP_SAVE"})
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        tier, places = sheet_of(context).target
+        tier, places = shown_line(context).target
         if event.shift and tier == "words":
             self.index, self.last = min(self.index, places[0]), max(self.index, places[-1])
         return self.execute(context)
 
     def execute(self, context: Context) -> set[Any]:
-        sheet = sheet_of(context)
-        if not (heard := sheet.heard("words")):
+        shown = shown_line(context)
+        if not (heard := shown.heard("words")):
             return refuse(self, Message("This line has no words"))
         first, last = (min(max(index, heard[0]), heard[-1]) for index in (self.index, max(self.last, self.index)))
-        span = Span.of(sheet.take.words[first : last + 1])
-        sheet.go_to("words", span)
-        audition.play(sheet.line, *span)
-        redraw()
+        audition.go_to(shown, "words", Span.of(shown.take.words[first : last + 1]))
         return {"FINISHED"}
 
 
@@ -55,11 +52,11 @@ class LIPSYNC_OT_move_selection(Edit):
     start: FloatProperty(name="Start", description="Seconds to move the start by", options={"SKIP_SAVE"})
     end: FloatProperty(name="End", description="Seconds to move the end by", options={"SKIP_SAVE"})
 
-    def edit(self, sheet: Sheet) -> list[Message]:
-        tier, places = sheet.target
-        take, span = moved(sheet.take, sheet.items(tier, places), round(self.start, 4), round(self.end, 4))
-        notes = sheet.editor.change(take)
-        sheet.go_to(tier, span)
+    def edit(self, shown: ShownLine) -> list[Message]:
+        tier, places = shown.target
+        take, span = moved(shown.take, shown.items(tier, places), round(self.start, 4), round(self.end, 4))
+        notes = shown.editor.change(take)
+        shown.go_to(tier, span)
         return notes
 
 
@@ -69,9 +66,9 @@ class LIPSYNC_OT_delete_selection(Edit):
     bl_idname = "lipsync.delete_selection"
     bl_label = "Delete Selection"
 
-    def edit(self, sheet: Sheet) -> list[Message]:
-        notes = sheet.editor.delete(sheet.items(*sheet.target))
-        sheet.deselect()
+    def edit(self, shown: ShownLine) -> list[Message]:
+        notes = shown.editor.delete(shown.items(*shown.target))
+        shown.deselect()
         return notes
 
 
@@ -93,8 +90,8 @@ class LIPSYNC_OT_set_amount(Edit):
     def invoke(self, context: Any, _event: Event) -> set[Any]:
         return set(context.window_manager.invoke_props_dialog(self))
 
-    def edit(self, sheet: Sheet) -> list[Message]:
-        return sheet.editor.set_amount(sheet.target_words, round(self.amount, 3))
+    def edit(self, shown: ShownLine) -> list[Message]:
+        return shown.editor.set_amount(shown.target_words, round(self.amount, 3))
 
 
 class LIPSYNC_OT_retype(Edit):
@@ -107,25 +104,25 @@ class LIPSYNC_OT_retype(Edit):
     text: StringProperty(name="Words", description="What is said, as it is written", options={"SKIP_SAVE"})
 
     def invoke(self, context: Any, _event: Event) -> set[Any]:
-        self.text = " ".join(word.text for word in sheet_of(context).target_words if isinstance(word, Word))
+        self.text = " ".join(word.text for word in shown_line(context).target_words if isinstance(word, Word))
         return set(context.window_manager.invoke_props_dialog(self, confirm_text="Retype"))
 
-    def edit(self, sheet: Sheet) -> list[Message]:
-        words = sheet.target_words
-        notes = sheet.editor.retype(words, self.text)
-        sheet.go_to("words", Span.of(words))
+    def edit(self, shown: ShownLine) -> list[Message]:
+        words = shown.target_words
+        notes = shown.editor.retype(words, self.text)
+        shown.go_to("words", Span.of(words))
         return notes
 
 
-def _without_transcript(context: Context) -> Sheet:
-    sheet = sheet_of(context)
-    if sheet.line.source.transcript.strip() or not sheet.line.source.is_sound:
+def _without_transcript(context: Context) -> ShownLine:
+    shown = shown_line(context)
+    if shown.line.source.transcript.strip() or not shown.line.source.is_sound:
         raise LipSyncError("This line has its words already")
-    if not sheet.take.words:
+    if not shown.take.words:
         raise LipSyncError("This line has no words")
-    if sheet.line.is_strip and sound_of(sheet.line).library:
-        raise LipSyncError("The cues of {file} are in a linked scene, and cannot be edited here", file=sheet.line.label)
-    return sheet
+    if shown.line.is_strip and sound_of(shown.line).library:
+        raise LipSyncError("The cues of {file} are in a linked scene, and cannot be edited here", file=shown.line.label)
+    return shown
 
 
 class LIPSYNC_OT_make_transcript(bpy.types.Operator):
@@ -140,14 +137,14 @@ class LIPSYNC_OT_make_transcript(bpy.types.Operator):
         return allowed(cls, lambda: _without_transcript(context))
 
     def execute(self, context: Any) -> set[Any]:
-        sheet = _without_transcript(context)
-        text = bpy.data.texts.new(sheet.line.source.path.stem)
-        text.from_string(as_transcript(sheet.take.words))
+        shown = _without_transcript(context)
+        text = bpy.data.texts.new(shown.line.source.path.stem)
+        text.from_string(as_transcript(shown.take.words))
         text.cursor_set(0)
-        if sheet.line.is_strip:
-            sound_of(sheet.line).lipsync_transcript = text
+        if shown.line.is_strip:
+            sound_of(shown.line).lipsync_transcript = text
         else:
-            sheet.settings.transcript = text
+            shown.settings.transcript = text
         for area in context.screen.areas if context.screen else ():
             if area.type == "TEXT_EDITOR":
                 area.spaces.active.text = text

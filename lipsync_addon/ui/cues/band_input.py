@@ -58,19 +58,19 @@ class LIPSYNC_OT_band_input(bpy.types.Operator):
             return {"CANCELLED"}  # no undo step
         if self.action == "LEAVE" or not context.region or not (band := band_of(context)):
             return {"PASS_THROUGH"}
-        x, y, sheet = event.mouse_x - band.region.x, event.mouse_y - band.region.y, band.sheet
+        x, y, shown = event.mouse_x - band.region.x, event.mouse_y - band.region.y, band.shown
         is_click, hit = event.type == "LEFTMOUSE", band.hit(x, y)
-        if (is_click and not band.contains(x, y)) or (y < band.body.bottom and sheet.scene.timeline_markers):
+        if (is_click and not band.contains(x, y)) or (y < band.body.bottom and shown.scene.timeline_markers):
             return {"PASS_THROUGH"}
         if is_click and hit and self.action != "RETYPE":
             return self._click(context, band, hit, x)
         if self.action in ("DRAG", "NONE"):
-            sheet.deselect()
+            shown.deselect()
         elif self.action == "ALL":
-            tier = "words" if sheet.heard("words") else "cues"
-            if items := sheet.items(tier, sheet.heard(tier)):
-                sheet.select(tier, Span.of(items))
-        elif (selected := sheet.selected) and (not is_click or (hit and hit.tier == "words")):
+            tier = "words" if shown.heard("words") else "cues"
+            if items := shown.items(tier, shown.heard(tier)):
+                shown.select(tier, Span.of(items))
+        elif (selected := shown.selected) and (not is_click or (hit and hit.tier == "words")):
             if self.action in ("MOVE", "SCALE"):
                 return self._begin(context, band, *selected, self.action, x)
             if self.action == "DELETE":
@@ -86,7 +86,7 @@ class LIPSYNC_OT_band_input(bpy.types.Operator):
             self.cancel(context)
             return {"CANCELLED"}
         elif (event.type, event.value) in (("LEFTMOUSE", "RELEASE"), ("RET", "PRESS"), ("NUMPAD_ENTER", "PRESS")):
-            return self._let_go(context)
+            return self._confirm(context)
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Any) -> None:
@@ -96,26 +96,26 @@ class LIPSYNC_OT_band_input(bpy.types.Operator):
         redraw()
 
     def _click(self, context: Context, band: Band, hit: Hit, x: float) -> set[Any]:
-        sheet, places = band.sheet, range(hit.place, hit.place + 1)
-        tier, chosen = sheet.selected or ("", places)
+        shown, places = band.shown, range(hit.place, hit.place + 1)
+        tier, chosen = shown.selected or ("", places)
         is_alike = tier == hit.tier != "turns"
         if self.action == "EXTEND":
             places = range(min(chosen.start, places.start), max(chosen.stop, places.stop)) if is_alike else places
-            sheet.select(hit.tier, Span.of(sheet.items(hit.tier, places)))
+            shown.select(hit.tier, Span.of(shown.items(hit.tier, places)))
             redraw()
             return {"CANCELLED"}
         edge = hit.edge
         if is_alike and hit.place in chosen:
             # An edge within the selection is only a place to take hold of it all.
             places, edge = chosen, edge if hit.place == chosen[0 if edge == "START" else -1] else ""
-        self._clicked = sheet.tier(hit.tier)[hit.place]
+        self._clicked = shown.tier(hit.tier)[hit.place]
         return self._begin(context, band, hit.tier, places, edge or "MOVE", x)
 
     def _begin(self, context: Any, band: Band, tier: str, places: range, part: str, x: float) -> set[Any]:
-        self._band, self._tier, self._items, self._part = band, tier, band.sheet.items(tier, places), part
+        self._band, self._tier, self._items, self._part = band, tier, band.shown.items(tier, places), part
         self._first_x = self._last_x = self._x = x
         self._has_moved, self._heard_at = False, 0.0
-        previews[:] = [Preview(band.sheet.take, tier, Span.of(self._items))]
+        previews[:] = [Preview(band.shown.take, tier, Span.of(self._items))]
         context.window.cursor_modal_set("MOVE_X")
         context.window_manager.modal_handler_add(self)
         redraw()
@@ -130,29 +130,28 @@ class LIPSYNC_OT_band_input(bpy.types.Operator):
         held = band.moment_at(self._first_x)
         by, outward = round(band.moment_at(self._x) - held, 3), 1 if held > sum(span) / 2 else -1
         edges = {"MOVE": (by, by), "START": (by, 0), "END": (0, by), "SCALE": (-by * outward, by * outward)}
-        take, now = moved(band.sheet.take, self._items, *edges[self._part])
+        take, now = moved(band.shown.take, self._items, *edges[self._part])
         if now != previews[0].span and time.monotonic() - self._heard_at > HEARD_SECONDS / 2:
             self._heard_at, start = time.monotonic(), now.end - HEARD_SECONDS if self._part == "END" else now.start
-            audition.play(band.sheet.line, start, start + HEARD_SECONDS)
+            audition.play(band.shown.line, start, start + HEARD_SECONDS)
         previews[:] = [Preview(take, self._tier, now)]
         start_by, end_by = (f"{1000 * (new - old):+.0f}" for new, old in zip(now, span, strict=True))
         status = Message("Start {start} ms, end {end} ms (Shift: finer, Esc: stop)", start=start_by, end=end_by)
         context.workspace.status_text_set(status.render(pgettext_iface))
         redraw()
 
-    def _let_go(self, context: Context) -> set[Any]:
-        sheet, (take, tier, span) = self._band.sheet, previews[0]
+    def _confirm(self, context: Context) -> set[Any]:
+        shown, (take, tier, span) = self._band.shown, previews[0]
         self.cancel(context)
         if span == Span.of(self._items):
             if self.action == "DRAG" and not self._has_moved:
-                sheet.go_to(tier, Span.of([self._clicked]))
-                audition.play_item(sheet.line, tier, self._clicked)
+                audition.go_to(shown, tier, Span.of([self._clicked]))
             return {"CANCELLED"}  # a click is no undo step
         try:
-            notes = sheet.editor.change(take)
+            notes = shown.editor.change(take)
         except LipSyncError as error:
             return refuse(self, error)
-        sheet.go_to(tier, span)
+        shown.go_to(tier, span)
         return edited(self, notes)
 
 

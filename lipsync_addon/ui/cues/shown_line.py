@@ -22,7 +22,7 @@ from ..context import current_character, current_line, settings_of, shot_scene
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ShownLine:
     scene: bpy.types.Scene
     editor: Editor
     directions: Directions
@@ -135,7 +135,7 @@ def editor_of(context: Any) -> Editor:
     return Editor(current_line(context), context.scene, current_character(context))
 
 
-def sheet_of(context: Context) -> Sheet:
+def shown_line(context: Context) -> ShownLine:
     """Raises with what is missing."""
     editor = editor_of(context)
-    return Sheet(shot_scene(context), editor, Takes().directions(editor.line), editor.take, settings_of(context))
+    return ShownLine(shot_scene(context), editor, Takes().directions(editor.line), editor.take, settings_of(context))
