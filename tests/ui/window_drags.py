@@ -193,6 +193,12 @@ def turns(folder):
         bpy.ops.sequencer.view_all()
     yield from w.settle()
     yield from in_the_sequencer()
+    yield from w.click_in_header("lipsync.edit_words", editor())
+    assert is_editing()
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "shot.blend"))
+    bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath, load_ui=False)
+    yield from w.settle()
+    assert not is_editing(), "a file opened in the mode"
     print("all dragged")
 
 
