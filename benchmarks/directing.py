@@ -17,7 +17,7 @@ from lipsync_addon import api
 from lipsync_addon.blender import sample
 from lipsync_addon.blender.rig import find_rig
 from lipsync_addon.blender.storage import registration
-from lipsync_addon.core.mouth.movements import TYPICAL_LIPS
+from lipsync_addon.core.mouth.poses import TYPICAL_LIPS
 from lipsync_addon.core.timeline import Signal
 from lipsync_addon.pipeline.shot import NATURAL_COLUMNS
 from lipsync_addon.speech.words import STRESSED

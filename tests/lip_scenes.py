@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 from rig_scenes import add, evaluated, over
 
-from lipsync_addon.core.mouth.movements import TYPICAL_LIPS
+from lipsync_addon.core.mouth.poses import TYPICAL_LIPS
 
 ACROSS = np.linspace(-1, 1, 9)
 HEIGHTS = (8, 0.1, -0.1, -8)  # millimetres: the upper lip's two edges, then the lower lip's

@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.mouth.movements import TYPICAL_LIPS, Lips, MouthMotion
+from ..core.mouth.movements import Lips, MouthMotion
 from ..core.mouth.nearest_mix import nearest_mix
+from ..core.mouth.poses import TYPICAL_LIPS
 from ..core.mouth.stand_ins import shared_out, stand_in
 from ..core.phones import PHONE_ROWS, SHAPE_OF_ROW
 from ..core.visemes import SHAPES, SILENCE

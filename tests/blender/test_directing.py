@@ -9,7 +9,7 @@ from spoken import line_of
 from lipsync_addon import api
 from lipsync_addon.api import Guess, LipSyncError, Motion, Settings, Take
 from lipsync_addon.blender import sample
-from lipsync_addon.core.mouth.movements import TYPICAL_LIPS
+from lipsync_addon.core.mouth.poses import TYPICAL_LIPS
 from lipsync_addon.core.timeline import Signal
 from lipsync_addon.core.visemes import SHAPES
 

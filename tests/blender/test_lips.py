@@ -14,7 +14,8 @@ from lipsync_addon.api import Cue, Motion, Settings, Take
 from lipsync_addon.blender import sample
 from lipsync_addon.blender.rig import end_preview, find_rig
 from lipsync_addon.blender.rig.edit import editing
-from lipsync_addon.core.mouth.movements import JAW_OPEN, PRESS, TYPICAL_LIPS, lips_of
+from lipsync_addon.core.mouth.movements import JAW_OPEN, PRESS, lips_of
+from lipsync_addon.core.mouth.poses import TYPICAL_LIPS
 from lipsync_addon.mapping.preset import JAW, Target
 
 SCRIPT = [

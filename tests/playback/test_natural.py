@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lipsync_addon.core.mouth.movements import JAW_OPEN, JAW_SEALED, PRESS, ROUND, TYPICAL_LIPS, lips_of
+from lipsync_addon.core.mouth.movements import JAW_OPEN, JAW_SEALED, PRESS, ROUND, lips_of
+from lipsync_addon.core.mouth.poses import TYPICAL_LIPS
 from lipsync_addon.core.settings import Motion
 from lipsync_addon.core.thinning import thin
 from lipsync_addon.core.timeline import Cue, Curves, Phone, Signal, Take, tidy

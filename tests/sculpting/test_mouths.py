@@ -6,11 +6,12 @@ import pytest
 from heads import CHIN, CORNERS, HALF_WIDTH, LOWER_TEETH, NOSE, TONGUE, UPPER_TEETH, Mesh, box, head, joined, lips
 
 from lipsync_addon.core.messages import LipSyncError
-from lipsync_addon.core.visemes import SHAPES
+from lipsync_addon.core.mouth.poses import POSES
+from lipsync_addon.core.visemes import SHAPES, TONGUE_UP
 from lipsync_addon.sculpting.finding import find_mouth
 from lipsync_addon.sculpting.mouth import Marks
 from lipsync_addon.sculpting.placing import placed_mouth
-from lipsync_addon.sculpting.sculptor import POSES, Sculptor
+from lipsync_addon.sculpting.sculptor import Sculptor
 from lipsync_addon.sculpting.surface import stitched
 
 
@@ -24,7 +25,7 @@ def shapes_of(mesh, marks=None):
     mouth, sure = (placed_mouth(surface, own, turn, marks), True) if marks else find_mouth(surface, own, turn)
     assert sure
     sculptor = Sculptor(surface, mouth, [""] * len(surface.points))
-    return {name: sculptor.offsets(pose) for name, pose in POSES.items()}
+    return {name: sculptor.offsets(name) for name in (*SHAPES, TONGUE_UP)}
 
 
 def likeness(first, second):
@@ -56,6 +57,15 @@ def test_lips_part_narrow_widen_and_meet(gap, bag):
     assert width["ou"] < width["oh"] < 0.85
     assert width["ih"] > 1.1
     assert shapes["aa"][upper, 2] >= -0.15 * gap
+
+
+def test_the_shapes_have_the_width_of_their_poses_and_the_tongue_shows_for_th(plain):
+    _, _, right, left = lips(bag=True)
+    widening = [(plain[shape][right, 0] - plain[shape][left, 0]) / (2 * HALF_WIDTH) for shape in SHAPES]
+    assert widening == pytest.approx([POSES[shape].widen for shape in SHAPES], abs=0.05)
+    shapes = shapes_of(joined(UPPER_TEETH, LOWER_TEETH, TONGUE, head()))
+    forwards = {shape: -shapes[shape][16:24, 1].min() for shape in SHAPES}
+    assert max(forwards, key=forwards.get) == "TH"
 
 
 def test_nothing_above_the_nose_moves_and_nothing_tears(plain):

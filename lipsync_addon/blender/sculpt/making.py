@@ -8,7 +8,6 @@ from ...core.arrays import Floats
 from ...core.messages import LipSyncError, Message
 from ...core.visemes import SHAPES, TONGUE_UP
 from ...sculpting.mouth import Marks
-from ...sculpting.sculptor import POSES
 from ..rig import character_of
 from ..rig.edit.store import stored_text
 from .head import Head, obstacle
@@ -29,7 +28,7 @@ def make_mouth(head: Head, marks: Marks | None = None) -> list[Message]:
     sculptor = head.sculptor(mouth)
     keys: dict[Any, dict[str, Floats]] = {}
     for shape in (*missing, TONGUE_UP):
-        for part, offsets in head.by_part(sculptor.offsets(POSES[shape])):
+        for part, offsets in head.by_part(sculptor.offsets(shape)):
             if np.abs(offsets).max() > _STILL * mouth.half_width and not _has_key(part.obj, shape):
                 keys.setdefault(part.obj, {})[shape] = part.moved(offsets)
     lead = next((obj for obj in skin if obj in keys), None)

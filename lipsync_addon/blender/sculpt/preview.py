@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...sculpting.mouth import Marks
-from ...sculpting.sculptor import POSES, Sculptor
+from ...sculpting.sculptor import Sculptor
 from .head import Head, obstacle
 from .making import add_key
 
@@ -22,7 +22,7 @@ class Preview:
 
     def show(self, shape: str) -> None:
         self.hide()
-        for part, offsets in self._head.by_part(self._sculptor.offsets(POSES[shape])) if self._sculptor else ():
+        for part, offsets in self._head.by_part(self._sculptor.offsets(shape)) if self._sculptor else ():
             if offsets.any() and not obstacle(part.obj):
                 was_bare = not part.obj.data.shape_keys
                 key = add_key(part.obj, "Preview", part.moved(offsets))

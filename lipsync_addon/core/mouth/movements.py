@@ -43,13 +43,6 @@ MOVEMENT_LIPS = {
     PART: Lips(3.2, 0.0),
     FLARE: Lips(5.0, -1.5),
 }
-# These stand for any set of shapes that cannot be measured. They are Mika Suominen's visemes for MakeHuman (CC0), but
-# for RR, which most artists round rather than spread.
-TYPICAL_LIPS = {
-    "PP": Lips(-2.8, 1.4), "FF": Lips(2.7, 4.3), "TH": Lips(3.2, -0.2), "DD": Lips(6.5, 0.2), "kk": Lips(7.5, 1.4),
-    "CH": Lips(9.5, -3.0), "SS": Lips(5.0, 5.1), "nn": Lips(8.9, 3.1), "RR": Lips(5.7, -4.0), "aa": Lips(16.2, -2.6),
-    "E": Lips(6.9, 6.6), "ih": Lips(4.8, 7.8), "oh": Lips(6.8, -8.8), "ou": Lips(1.5, -5.0),
-}  # fmt: skip
 
 
 def lips_of(movements: Mapping[str, Floats]) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from ..arrays import Floats
 from ..phones import SHAPE_OF_ROW
 from ..visemes import VOWELS
+from .poses import OPENING
 
 # Stand-ins for each shape, nearest first. PP has none: its closure is the rest pose.
 _NEAREST: dict[str, tuple[dict[str, float], ...]] = {
@@ -23,9 +24,6 @@ _NEAREST: dict[str, tuple[dict[str, float], ...]] = {
     "oh": ({"ou": 0.6, "aa": 0.4},),
     "ou": ({"oh": 0.6},),
 }
-# How far the jaw opens: the last resort is the rig's most open vowel, scaled by this.
-_OPENING = {"FF": 0.08, "TH": 0.25, "DD": 0.22, "kk": 0.28, "CH": 0.18, "SS": 0.12, "nn": 0.2, "RR": 0.25}
-_OPENING |= {"aa": 1.0, "E": 0.6, "ih": 0.35, "oh": 0.7, "ou": 0.3}
 
 
 def stand_in(shape: str, present: Collection[str]) -> dict[str, float]:
@@ -37,8 +35,9 @@ def stand_in(shape: str, present: Collection[str]) -> dict[str, float]:
     for mix in _NEAREST[shape]:
         if all(part in present for part in mix):
             return mix
-    widest = max((vowel for vowel in VOWELS if vowel in present), key=_OPENING.__getitem__, default=None)
-    return {widest: min(1.0, _OPENING[shape] / _OPENING[widest])} if widest else {}
+    # The last resort is the rig's most open vowel.
+    widest = max((vowel for vowel in VOWELS if vowel in present), key=OPENING.__getitem__, default=None)
+    return {widest: min(1.0, OPENING[shape] / OPENING[widest])} if widest else {}
 
 
 def shared_out(weights: Mapping[str, Floats], present: Collection[str]) -> dict[str, Floats]:

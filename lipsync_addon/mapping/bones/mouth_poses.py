@@ -1,12 +1,12 @@
 """The 14 shapes, and the movements of the jaw and the lips, as poses of a mouth's own controls."""
 
 from collections.abc import Collection
-from typing import NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.mouth.movements import BITE, FLARE, JAW_OPEN, JAW_SEALED, MOVEMENTS, PART, PRESS, ROUND, SPREAD, TONGUE_OUT
+from ...core.mouth.movements import BITE, JAW_SEALED, MOVEMENTS, PRESS
+from ...core.mouth.poses import POSES
 from ...core.visemes import TONGUE_UP
 from ..preset import BonePose
 from .jaws import Jaw, bone_pose
@@ -14,44 +14,6 @@ from .lips import BoneMouth, Lip
 from .naming import JAW, TEETH, TONGUE, read_name
 from .skeleton import SHIFT, Bone, Motions, Skeleton, ancestors
 
-
-class _Shape(NamedTuple):
-    """In widths of the mouth. A pair is forward and up, on top of what the jaw does."""
-
-    drop: float = 0.0  # of the jaw, at the lower lip
-    widen: float = 0.0
-    upper: tuple[float, float] = (0.0, 0.0)
-    lower: tuple[float, float] = (0.0, 0.0)
-    corners: tuple[float, float] = (0.0, 0.0)
-    tongue: tuple[float, float] = (0.0, 0.0)
-
-
-_SHAPES = {
-    "PP": _Shape(0.00, 0.02, (-0.04, -0.04), (-0.02, 0.04)),
-    "FF": _Shape(0.01, 0.07, (0.00, 0.08), (-0.08, 0.04), (-0.04, 0.02)),
-    "TH": _Shape(0.08, 0.00, (0.00, 0.04), (0.00, 0.01), tongue=(0.22, 0.06)),
-    "DD": _Shape(0.05, 0.02, (0.00, 0.03), (0.00, -0.04), (-0.01, 0.01), (0.03, 0.06)),
-    "kk": _Shape(0.09, 0.03, (0.00, 0.03), (-0.02, -0.03), (-0.05, 0.03), (-0.10, 0.00)),
-    "CH": _Shape(0.02, -0.12, (0.07, 0.06), (0.08, -0.09), (0.06, 0.00), (0.00, 0.03)),
-    "SS": _Shape(0.01, 0.10, (0.00, 0.03), (0.00, -0.06), (-0.03, 0.03), (0.02, 0.02)),
-    "nn": _Shape(0.07, 0.04, (0.00, 0.04), (0.00, -0.04), (-0.02, 0.04), (0.03, 0.09)),
-    "RR": _Shape(0.05, -0.12, (0.04, 0.05), (0.05, -0.03), (0.04, 0.01), (-0.07, 0.07)),
-    "aa": _Shape(0.34, -0.03, (0.00, 0.03), (0.03, -0.01), tongue=(0.00, -0.02)),
-    "E": _Shape(0.13, 0.11, (-0.02, 0.04), (0.00, -0.02), (-0.03, 0.06)),
-    "ih": _Shape(0.05, 0.17, (-0.01, 0.03), (-0.02, -0.05), (-0.08, 0.03), (0.00, 0.03)),
-    "oh": _Shape(0.20, -0.24, (0.08, 0.05), (0.12, -0.01), (0.10, 0.00), (-0.05, 0.00)),
-    "ou": _Shape(0.06, -0.32, (0.13, 0.04), (0.14, -0.02), (0.14, 0.00), (-0.05, 0.00)),
-    TONGUE_UP: _Shape(tongue=(0.02, 0.07)),
-    JAW_OPEN: _Shape(0.40, -0.02, (0.00, 0.00), (0.03, 0.00), tongue=(0.00, -0.02)),
-    JAW_SEALED: _Shape(0.40),
-    PRESS: _Shape(0.00, 0.01, (-0.03, -0.03), (-0.02, 0.03)),
-    BITE: _Shape(0.00, 0.02, (0.00, 0.06), (-0.08, 0.03), (-0.02, 0.01)),
-    ROUND: _Shape(0.00, -0.30, (0.12, 0.02), (0.13, -0.01), (0.13, 0.00), (-0.05, 0.00)),
-    SPREAD: _Shape(0.00, 0.19, (-0.02, 0.00), (-0.02, 0.00), (-0.08, 0.04)),
-    PART: _Shape(0.00, 0.00, (0.00, 0.02), (0.00, -0.045)),
-    FLARE: _Shape(0.00, -0.04, (0.06, 0.05), (0.07, -0.05), (0.03, 0.00)),
-    TONGUE_OUT: _Shape(tongue=(0.22, 0.06)),
-}
 # These are added to other rows, so they leave lips that are modelled apart as they are.
 _ADDED = {TONGUE_UP, *MOVEMENTS} - {PRESS, BITE}
 _SEAL_FOLLOWS = 0.3  # of the jaw's movement
@@ -66,19 +28,19 @@ def mouth_poses(
     skeleton: Skeleton, mouth: BoneMouth, deforming: Collection[str], parted: float
 ) -> dict[str, tuple[BonePose, ...]]:
     """`parted` is the gap between the lips at rest, in widths. Every shape is made from the closed mouth."""
-    shapes, jaw = list(_SHAPES.values()), mouth.jaw
+    shapes, jaw = list(POSES.values()), mouth.jaw
     controls = [lip.control for lip in mouth.lips]
     motions = Motions(skeleton, [*controls, *([jaw.control] if jaw else [])])
     swings = [jaw.movement(lip.point) if jaw else -mouth.axes[2] for lip in mouth.lips]
     front = mouth.middle(-1)
     lever = abs(jaw.movement(mouth.centre if front is None else front) @ mouth.axes[2]) if jaw else 1.0
     openings = np.array([shape.drop for shape in shapes]) * mouth.width / (lever or 1.0)  # [shape], in radians
-    openings *= min(1.0, _WIDEST_JAW / openings[list(_SHAPES).index("aa")]) if jaw else _WITHOUT_JAW
+    openings *= min(1.0, _WIDEST_JAW / openings[list(POSES).index("aa")]) if jaw else _WITHOUT_JAW
 
     responses = np.vstack([motions.at(lip.control, lip.point)[SHIFT] for lip in mouth.lips])  # [3 * lip, number]
     wanted = np.array([mouth.axes.T @ _lip_offsets(lip, parted).T for lip in mouth.lips])  # [lip, 3, shape]
     wanted *= mouth.width
-    is_sealed = np.array([name == JAW_SEALED for name in _SHAPES])
+    is_sealed = np.array([name == JAW_SEALED for name in POSES])
     for row, lip, swing in zip(wanted, mouth.lips, swings, strict=True):
         follows = np.outer(swing, np.where(is_sealed, _SEAL_FOLLOWS, _jaw_share(lip)))  # [3, shape]
         if jaw:
@@ -98,7 +60,7 @@ def mouth_poses(
     numbers |= _tongue(skeleton, mouth, deforming, drops)
     poses = {
         name: [bone_pose(control, each[:, column], mouth.width) for control, each in numbers.items()]
-        for column, name in enumerate(_SHAPES)
+        for column, name in enumerate(POSES)
     }
     return {name: tuple(pose for pose in each if pose != BonePose(pose.name)) for name, each in poses.items()}
 
@@ -106,7 +68,7 @@ def mouth_poses(
 def _lip_offsets(lip: Lip, parted: float) -> Floats:
     """[shape, 3] in the mouth's axes. A lip is a parabola from its middle to the corners."""
     share, rows = max(1 - lip.across**2, 0) if lip.level else 0.0, []
-    for name, shape in _SHAPES.items():
+    for name, shape in POSES.items():
         middle = np.array(shape.upper if lip.level > 0 else shape.lower)
         middle[1] -= 0 if name in _ADDED else lip.level * parted / 2
         rows.append([lip.across * shape.widen / 2, *(share * middle + (1 - share) * np.array(shape.corners))])
@@ -168,5 +130,5 @@ def _tongue(skeleton: Skeleton, mouth: BoneMouth, deforming: Collection[str], dr
     if not (able := [name for name in named if lifts[name] > 0.5]):
         return {}
     control = max(able, key=lambda name: (skeleton[name].has_widget, len(motions.moved_by(name))))
-    wanted = np.array([(0, *shape.tongue) for shape in _SHAPES.values()]) @ mouth.axes * mouth.width
+    wanted = np.array([(0, *shape.tongue) for shape in POSES.values()]) @ mouth.axes * mouth.width
     return {control: _solved(responses[control], wanted.T + drops, _scales(skeleton[control], tip))}

@@ -32,7 +32,7 @@ CLAIMS = {
     "nn": Claim(0.05, 0.52, 0.6, 0.55),
     "RR": Claim(0.35, 0.45, 0.75, 0.65),
 }
-# How much of each vowel's shape is a dropped jaw.
+# How much of each vowel's shape is a dropped jaw, which a consonant can take. It is a share of the shape, not a size.
 JAW_DROP = {"aa": 1.0, "E": 0.75, "ih": 0.55, "oh": 0.55, "ou": 0.2}
 LIPS, JAWS, PRESENCES, PACES = np.array([CLAIMS[name] for name in CONSONANTS]).T
 # The share of each vowel (columns) that each consonant (rows) takes.

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.mouth.movements import BITE, PRESS, ROUND, SPREAD, TYPICAL_LIPS, MouthMotion
+from ...core.mouth.movements import BITE, PRESS, ROUND, SPREAD, MouthMotion
 from ...core.mouth.nearest_mix import nearest_mix
+from ...core.mouth.poses import TYPICAL_LIPS
 from ...core.settings import Motion
 from ...core.timeline import Cue, Frames, Take
 from ...core.visemes import SHAPES, TONGUE_UP
