@@ -4,16 +4,18 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ..blender.bake import Report
-from ..blender.keys.actions import animation, current_layer, owners
+from ..blender.keys.actions import Layer, animation, current_layer, owners
+from ..blender.keys.records import lines_in, stored
 from ..blender.rig.character import parts_and_armatures
 from ..blender.scene.lookup import find_character
 from ..blender.scene.sources import fps_of, key_rate_of
-from ..core.messages import LipSyncError
+from ..core.messages import LipSyncError, Message
 
 _IS_TAKE = "lipsync_take"
 
@@ -27,8 +29,8 @@ class Clip:
     last: int
 
 
-def _owners(character: bpy.types.Object) -> list[Any]:
-    return list(dict.fromkeys(owner for part in parts_and_armatures(character) for owner in owners(part)))
+def _owners(character: bpy.types.Object) -> dict[Any, bpy.types.Object]:
+    return {owner: part for each in parts_and_armatures(character) for owner, part in owners(each).items()}
 
 
 @contextmanager
@@ -50,29 +52,59 @@ def unanimated(character: bpy.types.Object) -> Iterator[None]:
                 data.action_slot = slot
 
 
-def bake_clip(character: bpy.types.Object, name: str, bake: Callable[[], Report]) -> tuple[Clip, Report]:
-    """Runs `bake` on an `unanimated` character and lifts its Action off. One from an earlier run is replaced."""
+def bake_clip(
+    character: bpy.types.Object, source: Path, bake: Callable[[], Report], afresh: bool
+) -> tuple[Clip, Report]:
+    """Runs `bake` on an `unanimated` character and lifts its Action off.
+
+    One from an earlier run on this file is baked into, so that its polish stays as in any bake, unless `afresh`.
+    """
+    name = source.stem
     earlier: Any = bpy.data.actions.get(name)
     if earlier and not earlier.get(_IS_TAKE):
         raise LipSyncError("The file already has an Action '{name}': rename it or the take", name=name)
-    report = bake()
-    assert report.frames
-    layers = {owner: layer for owner in _owners(character) if owner.is_editable and (layer := current_layer(owner))}
-    for owner in layers:
-        owner.animation_data.action = None
+    try:
+        if earlier and not afresh:
+            _play_if_made_from(source, earlier, character)
+        report = bake()
+    finally:
+        layers = {owner: layer for owner in _owners(character) if owner.is_editable and (layer := current_layer(owner))}
+        for owner in layers:
+            owner.animation_data.action = None
     action: Any = next(iter(layers.values())).action
     if earlier:
         _unstash(character, earlier)
-        earlier.name = f"{name}.old"
-        earlier.use_fake_user = False
+    if earlier and earlier != action:
+        earlier.name, earlier.use_fake_user = f"{name}.old", not afresh
+        if not afresh:
+            report.notes.append(Message("The earlier take is kept as the Action '{name}'", name=earlier.name))
     action.name, action.use_fake_user, action[_IS_TAKE] = name, True, True
     if action.name != name:
         bpy.data.actions.remove(action)
         raise LipSyncError("'{name}' is too long for the name of an Action", name=name)
-    scene = find_character(character)[0]
-    last = math.ceil(report.frames[1] * key_rate_of(scene) / fps_of(scene))
-    action.use_frame_range, action.frame_start, action.frame_end = True, 0, max(last, 1)
+    if report.frames:  # a locked take has none, and stays as it is
+        scene = find_character(character)[0]
+        last = math.ceil(report.frames[1] * key_rate_of(scene) / fps_of(scene))
+        action.use_frame_range, action.frame_start, action.frame_end = True, 0, max(last, 1)
     return Clip(action, {owner: layer.slot for owner, layer in layers.items()}, int(action.frame_end)), report
+
+
+def _play_if_made_from(source: Path, action: Any, character: bpy.types.Object) -> None:
+    """Another file would be baked as a second line beside the first."""
+    slots = {owner: slot for owner, part in _owners(character).items() if (slot := _slot_of(owner, part, action))}
+    layers = (Layer(action, slot) for slot in slots.values())
+    if any(Path(line.path).name == source.name for layer in layers if stored(layer) for line in lines_in(layer)):
+        for owner in (owner for owner in slots if owner.is_editable):
+            owner.animation_data_create().action = action
+            owner.animation_data.action_slot = slots[owner]
+
+
+def _slot_of(owner: Any, part: bpy.types.Object, action: Any) -> Any:
+    """The slot that a strip plays on the ID, or else the one that is named after its part."""
+    tracks = owner.animation_data.nla_tracks if animation(owner) else ()
+    played = (strip.action_slot for track in tracks for strip in track.strips if strip.action == action)
+    named = (slot for slot in action.slots if (slot.target_id_type, slot.name_display) == (owner.id_type, part.name))
+    return next(played, None) or next(named, None)
 
 
 def add_strip(track: Any, clip: Clip, slot: Any, start: int) -> None:

@@ -3,7 +3,6 @@
 import io
 import re
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 
 import bpy
 
+from ..blender.process.temporary import temporary_folder
 from ..blender.rig.character import parts_and_armatures
 from ..blender.rig.detect.inventory import shape_keys
 from ..core.files import written_whole
@@ -31,7 +31,7 @@ def _exporting(scene: Any, character: bpy.types.Object, path: Path) -> Iterator[
         collection.objects.link(part)
     # A command has no window of its own, and the glTF exporter needs one.
     window = bpy.context.window or bpy.data.window_managers[0].windows[0]
-    with tempfile.TemporaryDirectory(prefix="lipsync-", ignore_cleanup_errors=True) as folder:
+    with temporary_folder() as folder:
         main = Path(folder, f"{path.stem}{path.suffix.lower()}")
         said = io.StringIO()  # shown only on success, since Blender prints the traceback of an operator that fails
         try:

@@ -8,8 +8,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from ..core.files import file_digest, name_key, written_whole
-from ..core.messages import LipSyncError
+from ..core.files import file_digest, may_hold_work, name_key, written_whole
+from ..core.messages import LipSyncError, Message
 from .jobs import Job
 from .report import SKIPPED, Result
 
@@ -52,24 +52,23 @@ class Journal:
         self.steps = steps
         return results
 
-    def is_edited(self) -> bool:
-        """Whether the output is there, and holds more than a batch put in it."""
-        try:
+    def why_spared(self) -> Message | None:
+        """Why the output must not be overwritten, if it may hold more than a command put in it."""
+        if not may_hold_work(self.output):
+            return None
+        with suppress(*_UNREADABLE):
             record = json.loads(self.path.read_bytes())
             # A file that was first opened in place may have held anyone's work.
-            return not self._is_as_recorded(record) or any(step.get("in_place") for step in record["steps"][:1])
-        except _UNREADABLE:
-            return False
+            if self._is_as_recorded(record) and not any(step.get("in_place") for step in record["steps"][:1]):
+                return None
+            return Message("{file} was changed after it was baked: --force overwrites it", file=self.output)
+        return Message("{file} was changed or not made by a batch: --force overwrites it", file=self.output)
 
     def record(self, job: Job, inputs: dict[str, str | None], result: Result) -> None:
         inputs = {path: digest for path, digest in inputs.items() if name_key(Path(path)) != name_key(self.output)}
         self.steps.append(
             {"arguments": job.arguments, "in_place": job.is_in_place, "inputs": inputs, "result": asdict(result)}
         )
-        self.save()
-
-    def save(self) -> None:
-        """Records the output as it now is."""
         with written_whole(self.path) as partial:
             record = {"output": self._size_and_time(), "digest": file_digest(self.output), "steps": self.steps}
             partial.write_text(json.dumps(record), encoding="utf-8")

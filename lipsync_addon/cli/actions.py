@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import api, formats
-from ..core.files import read_text
+from ..core.files import may_hold_work, read_text
 from ..core.messages import LipSyncError
 from ..core.settings import Settings
 from ..formats.parsing.document import Document
 from ..formats.parsing.table import typical_row
-from .blend import blender, open_blend, save_blend
+from .blend import blender, is_open, open_blend, save_output
 from .options import (
     Commands,
     add_face_options,
@@ -25,6 +25,7 @@ from .options import (
     located,
     motion_of,
 )
+from .overwriting import keeping_work
 
 if TYPE_CHECKING:
     from bpy.types import Object
@@ -50,6 +51,7 @@ def add_parser(commands: Commands) -> None:
     parser.add_argument(
         "--all-channels", action="store_true", help="export each take with the still bones too, not only the face"
     )
+    parser.add_argument("--force", action="store_true", help="drop the takes' polish, and overwrite an edited output")
     add_reading_options(parser)
     add_motion_options(parser)
     add_face_options(parser)
@@ -75,12 +77,18 @@ def run(options: argparse.Namespace) -> int:
     output = located(options.output).absolute()
     scene, character = find_character(options.object)
     clips, is_blend = [], output.name.lower().endswith(".blend")
+    if is_blend and not (options.force or is_open(output)) and may_hold_work(output):
+        raise LipSyncError(
+            "{file} may hold polish or other work: give it as --blend to keep that, or --force overwrites it",
+            file=output,
+        )
     if not is_blend:
         scene.render.frame_map_new = scene.render.frame_map_old  # a game knows nothing of Time Stretching
     with actions.unanimated(character):
         for number, (name, files) in enumerate(takes.items(), 1):
             try:
-                clip, report = actions.bake_clip(character, name, partial(_bake, character, files, settings, options))
+                bake = partial(_bake, character, source := _chosen(files), settings, options)
+                clip, report = actions.bake_clip(character, source, bake, afresh=options.force)
             except LipSyncError as error:
                 complain(LipSyncError("{file}: {cause}", file=name, cause=error))
                 continue
@@ -90,12 +98,13 @@ def run(options: argparse.Namespace) -> int:
         return 1
     if is_blend:
         actions.stash(clips)
-        save_blend(output)
+        save_output(options)
     elif not any(owner.id_type in ("OBJECT", "KEY") for clip in clips for owner in clip.slots):
         raise LipSyncError("{file} cannot hold a mouth that is drawn in a material: save a .blend", file=output.name)
     else:
         write = export.export_fbx if output.suffix.lower() == ".fbx" else export.export_gltf
-        write(scene, character, clips, output, options.all_channels)
+        with keeping_work(output, options.force):
+            write(scene, character, clips, output, options.all_channels)
     print(f"Saved {output} with {len(clips)} of {len(takes)} takes")
     return int(len(clips) < len(takes))
 
@@ -132,8 +141,7 @@ def _has_times(path: Path) -> bool:
     return bool(typical_row(Document(path, read_text(path))))
 
 
-def _bake(character: "Object", files: Sequence[Path], settings: Settings, options: argparse.Namespace) -> "Report":
-    source = _chosen(files)
+def _bake(character: "Object", source: Path, settings: Settings, options: argparse.Namespace) -> "Report":
     words = source.with_suffix(".transcript")
     return api.bake(
         character,

@@ -11,7 +11,7 @@ from ..core.face import NEUTRAL
 from ..core.files import read_text
 from ..core.settings import Settings
 from ..playback import STYLES
-from .blend import blender, open_blend, save_blend
+from .blend import blender, open_blend, save_output
 from .options import (
     Commands,
     UsageError,
@@ -34,6 +34,7 @@ def add_parser(commands: Commands) -> None:
     summary = "key a character's mouth from a sound, a timing file or a sound strip"
     parser = commands.add_parser("bake", help=summary, description=summary.capitalize())
     add_arguments(parser)
+    parser.add_argument("--force", action="store_true", help="keep no copy of an edited output")
     parser.set_defaults(run=run)
 
 
@@ -64,14 +65,14 @@ def line_strength(text: str) -> float:
 
 
 def run(options: argparse.Namespace) -> int:
-    for message in bake_file(options).messages():
-        print(message)
-    print(f"Saved {options.output}")
+    report = bake_file(options)
+    save_output(options)
+    print(*report.messages(), f"Saved {options.output}", sep="\n")
     return 0
 
 
 def bake_file(options: argparse.Namespace, line_id: str = "") -> "Report":
-    """Opens, bakes and saves as the options say. A source that was baked with this `line_id` before is moved."""
+    """Opens and bakes as the options say. A source that was baked with this `line_id` before is moved."""
     if options.dialogue == (options.object is not None):
         raise UsageError("--object is required, except with --dialogue")
     if options.start is not None and options.source is None:
@@ -111,7 +112,6 @@ def bake_file(options: argparse.Namespace, line_id: str = "") -> "Report":
             emotion=options.emotion,
             emotion_amount=options.emotion_amount,
         )
-    save_blend(options.output)
     return report
 
 

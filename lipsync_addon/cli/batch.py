@@ -8,21 +8,17 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 
-from ..batch import worker
 from ..batch.jobs import Job, read_jobs
-from ..batch.journal import Journal
 from ..batch.plan import plan, shard_of
 from ..batch.report import DONE, FAILED, SKIPPED, Result, write_report
-from ..batch.runner import Request, Runner
-from ..core.files import name_key, remove_partials
+from ..batch.runner import Runner
+from ..core.files import may_hold_work, name_key, remove_partials
 from ..core.messages import LipSyncError, Message
 from ..mapping.library import preset_files
 from . import bake
-from .blend import blender
+from .blend import blender, save_blend
 from .options import Commands, Parser, UsageError, complain
 
 _MAX_WORKERS = 256
@@ -37,9 +33,8 @@ def add_parser(commands: Commands) -> None:
     parser.add_argument("--jobs", type=workers, default=1, metavar="N", help="how many to bake at once (1)")
     parser.add_argument("--shard", type=shard, default=(1, 1), metavar="I/N", help="only part I of N, from 1")
     parser.add_argument("--timeout", type=seconds, default=3600, metavar="SECONDS", help="fail a longer job (3600)")
-    parser.add_argument("--force", action="store_true", help="bake finished jobs again")
+    parser.add_argument("--force", action="store_true", help="bake finished jobs again, and overwrite edited outputs")
     parser.set_defaults(run=run)
-    commands.add_parser(worker.COMMAND).set_defaults(run=_serve)  # without help, it is not listed
 
 
 def workers(text: str) -> int:
@@ -92,12 +87,7 @@ def run(options: argparse.Namespace) -> int:
     started = reported = time.monotonic()
     files = [job.output for job in jobs if not job.fault]
     remove_partials(files)
-    runner = Runner(report.parent, options.force)
-    if worker.can_start():
-        finishing = runner.on_workers(outputs, options.jobs, options.timeout)
-    else:
-        print(Message("No second Blender can be started here, so jobs run one at a time, with no --timeout"))
-        finishing = runner.here(outputs, partial(_bake, bake_parser()))
+    finishing = Runner(_bake, report.parent, options.force).run(outputs, options.jobs, options.timeout)
     try:
         with _interruptible():
             for job, result in finishing:
@@ -141,25 +131,19 @@ def _interruptible() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL if handler is None else handler)
 
 
-def _serve(_options: argparse.Namespace) -> int:
-    blender()
-    worker.serve(partial(_bake, bake_parser()))
-    return 0
-
-
-def _bake(parser: Parser, request: Request) -> dict[str, object]:
-    options = parser.parse_args(request["arguments"])
+def _bake(job: Job) -> tuple[Result, list[Path]]:
+    options = bake_parser().parse_args(job.arguments)
     try:
-        baked = bake.bake_file(options, request["line_id"])
-        # At once, since the batch may have been killed: the next run must not take the new file for an edit.
-        Journal(Path(request["journal_folder"]), Path(options.output)).save()
-    except LipSyncError as error:
-        return {"result": asdict(Result(FAILED, str(error)))}
+        baked = bake.bake_file(options, job.line_id)
+        # Rows that add to an earlier row's output leave it the batch's own.
+        save_blend(job.output, is_generated=not (job.is_in_place and may_hold_work(job.output)))
+    except LipSyncError:
+        raise
     except Exception as error:  # a fault of ours or Blender's must not stop the other jobs either
-        return {"result": asdict(Result(FAILED, str(Message("Unexpected error: {cause}", cause=repr(error)))))}
+        raise LipSyncError("Unexpected error: {cause}", cause=repr(error)) from None
     frames = list(baked.frames) if baked.frames else None
     result = Result(DONE, None, frames, list(baked.unmatched), list(dict.fromkeys(map(str, baked.notes))))
-    return {"result": asdict(result), "inputs": [str(path) for path in _unlisted_inputs(options)]}
+    return result, list(_unlisted_inputs(options))
 
 
 def _unlisted_inputs(options: argparse.Namespace) -> Iterator[Path]:

@@ -1,5 +1,6 @@
 """Opens and saves .blend files for the commands."""
 
+import argparse
 import re
 from importlib import import_module
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 from ..core.files import written_whole
 from ..core.messages import LipSyncError
 from .options import located
+from .overwriting import identity, keeping_work
 
 # A .blend ends in an empty ENDB block, or if compressed in the magic number of Zstandard's seek table.
 _ENDING = re.compile(rb"(ENDB(\0{20}|\0{28})|\xb1\xea\x92\x8f)\Z")
@@ -32,10 +34,20 @@ def open_blend(file: str | Path) -> None:
         raise LipSyncError("{file} is not a .blend file that this Blender can open", file=path) from None
 
 
-def save_blend(file: str | Path) -> None:
+def is_open(path: Path) -> bool:
+    return bool(blender().data.filepath) and identity(path) == identity(Path(blender().data.filepath))
+
+
+def save_output(options: argparse.Namespace) -> None:
+    """Saved in place, a file still holds all that it held, and from then on counts as someone's work."""
+    in_place = is_open(path := located(options.output))
+    with keeping_work(path, options.force or in_place):
+        save_blend(path, is_generated=not in_place)
+
+
+def save_blend(path: Path, is_generated: bool) -> None:
     """Saves a copy, whole or not at all."""
-    path = located(file)
-    with written_whole(path.absolute()) as partial:
+    with written_whole(path.absolute(), is_generated) as partial:
         try:
             blender().ops.wm.save_as_mainfile(filepath=str(partial), copy=True)
         except RuntimeError as error:

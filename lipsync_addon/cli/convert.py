@@ -22,7 +22,7 @@ from .options import (
     motion_of,
     rate,
 )
-from .overwriting import identity, is_earlier_output
+from .overwriting import identity, is_earlier_output, keeping_work
 
 _BOTH = "{first} and {second} would both be written to {file}"
 
@@ -35,7 +35,7 @@ def add_parser(commands: Commands) -> None:
     parser.add_argument("--output-dir", required=True, metavar="DIR", help="gets a file for each source")
     parser.add_argument("--transcripts", action="store_true", help="use STEM.transcript beside each sound")
     parser.add_argument("--fps", type=rate, help="the frame rate to play at (default: the open scene's, or 24)")
-    parser.add_argument("--force", action="store_true", help="also overwrite files that convert did not write")
+    parser.add_argument("--force", action="store_true", help="overwrite any file, and keep no copy")
     add_reading_options(parser)
     add_motion_options(parser)
     parser.set_defaults(run=run)
@@ -61,7 +61,8 @@ def run(options: argparse.Namespace) -> int:
                 raise LipSyncError(_BOTH, first=first, second=source, file=output)
             if output.exists() and not options.force and not is_earlier_output(output, options.to):
                 raise LipSyncError("{file} is not an earlier output of convert: --force overwrites it", file=output)
-            _convert(source, output, motion, options)
+            with keeping_work(output, options.force):
+                _convert(source, output, motion, options)
             written[identity(output)] = source
         except LipSyncError as error:
             complain(error)

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from .. import api
-from .blend import blender, open_blend, save_blend
+from .blend import blender, open_blend, save_output
 from .options import Commands, UsageError, blend_file, number
 
 
@@ -16,6 +16,7 @@ def add_parser(commands: Commands) -> None:
     )
     parser.add_argument("--output", required=True, type=blend_file, metavar="OUT.blend", help="the file to write")
     parser.add_argument("--blend", type=Path, metavar="IN.blend", help="the file to open (default: the open one)")
+    parser.add_argument("--force", action="store_true", help="keep no copy of an edited output")
     group = parser.add_argument_group("where the mouth is, in world coordinates (default: found)")
     place = ("X", "Y", "Z")
     group.add_argument("--corner", type=number, nargs=3, metavar=place, action="append", help="give it twice")
@@ -32,6 +33,6 @@ def run(options: argparse.Namespace) -> int:
     if bpy.context.mode not in ("OBJECT", "POSE") and bpy.ops.object.mode_set.poll():
         bpy.ops.object.mode_set(mode="OBJECT")  # a file opens in the mode that it was saved in
     messages = api.make_mouth(options.object, corners=options.corner, chin=options.chin)
-    save_blend(options.output)
+    save_output(options)
     print(*messages, f"Saved {options.output}", sep="\n")
     return 0

@@ -1,10 +1,15 @@
-"""Which files `convert` may replace: its own earlier outputs, known by their exact layout."""
+"""Which files a command may replace, and what it keeps of them."""
 
+import filecmp
+import os
 import re
-from collections.abc import Hashable
+import shutil
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
-from ..core.files import name_key, read_bytes
+from ..core.files import may_hold_work, name_key, read_bytes, written_whole
 from ..core.visemes import SHAPES
 
 _VISEME = "|".join(SHAPES)
@@ -19,7 +24,26 @@ _LAYOUTS = {
 }
 
 
+@contextmanager
+def keeping_work(path: Path, force: bool) -> Iterator[None]:
+    """If the block replaces a file that may hold someone's work, that stays beside it under another name."""
+    if force or not may_hold_work(path):
+        yield
+        return
+    copy = next(name for number in count(1) if not os.path.lexists(name := Path(f"{path}.kept{number}")))
+    with written_whole(copy, is_generated=False) as partial:
+        shutil.copyfile(path, partial)
+    try:
+        yield
+    finally:
+        if filecmp.cmp(path, copy, shallow=False):
+            copy.unlink()
+        else:
+            print(f"{path.name} may have held someone's work, and was kept as {copy.name}")
+
+
 def is_earlier_output(path: Path, kind: str) -> bool:
+    """Whether it has the exact layout that `convert` writes."""
     return re.fullmatch(_LAYOUTS[kind].encode(), read_bytes(path)) is not None
 
 

@@ -1,5 +1,6 @@
 """Reading text as people save it, and writing files whole or not at all."""
 
+import errno
 import hashlib
 import os
 import re
@@ -54,13 +55,17 @@ def file_digest(path: Path) -> str:
         if not path.is_file():
             raise LipSyncError("File not found: {file}", file=path)
         status = path.stat()
-        return _content_digest(path, status.st_size, status.st_mtime_ns)
+        return _cached_digest(path, status.st_size, status.st_mtime_ns)
     except OSError as error:
         raise LipSyncError("Cannot read {file}: {cause}", file=path, cause=error.strerror) from error
 
 
 @lru_cache(maxsize=4096)
-def _content_digest(path: Path, _size: int, _changed: int) -> str:
+def _cached_digest(path: Path, _size: int, _changed: int) -> str:
+    return _content_digest(path)
+
+
+def _content_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha1").hexdigest()
 
@@ -96,22 +101,45 @@ def writing(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def written_whole(path: Path) -> Iterator[Path]:
-    """A temporary path beside `path`, with its suffix, that replaces it once the block has ended well."""
+def written_whole(path: Path, is_generated: bool = True) -> Iterator[Path]:
+    """A temporary path beside `path`, with its suffix, that replaces it once the block has ended well.
+
+    `is_generated` says that the file can be made again from others, so that a later command may replace it.
+    """
     partial = path.parent / f"{_partial_stem(path)}.{os.getpid()}.partial{path.suffix}"
     try:
         with writing(path):
+            if path.exists() and not path.is_file():  # a device or a pipe would be replaced, not written to
+                raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
             path.parent.mkdir(parents=True, exist_ok=True)
             yield partial
             with partial.open("r+b") as file:
                 os.fsync(file.fileno())  # a network disk may say only now that it is full
-            _replace(partial, path)
+            if is_generated:
+                with suppress(OSError):
+                    os.utime(partial, ns=(time.time_ns(), _signed_time(partial)))
+            replace_file(partial, path)
     finally:
         with suppress(OSError):
             partial.unlink()
 
 
-def _replace(partial: Path, path: Path) -> None:
+def may_hold_work(path: Path) -> bool:
+    """Whether there is a file that is not just as `written_whole` generated it."""
+    with writing(path):
+        return path.is_file() and (status := path.stat()).st_size > 0 and status.st_mtime_ns != _signed_time(path)
+
+
+def _signed_time(path: Path) -> int:
+    """The file's time, with six digits of its content's digest in place of all that is below a tenth of a second.
+
+    It marks a file of any format with no record beside it, and any save removes the mark. A copy or a disk that drops
+    those digits only makes the file count as someone's work. Windows counts in hundreds of nanoseconds.
+    """
+    return path.stat().st_mtime_ns // 10**8 * 10**8 + int(_content_digest(path), 16) % 10**6 * 100
+
+
+def replace_file(partial: Path, path: Path) -> None:
     """Windows renames no file that is open, and its virus scanner and indexer open each new one for a moment."""
     for seconds in _WAITS_FOR_A_LOCK:
         with suppress(PermissionError):

@@ -84,7 +84,7 @@ class BackgroundOperator(bpy.types.Operator):
         BackgroundOperator.running = None
         context.window_manager.event_timer_remove(self._timer)
         if self._worker:
-            self._worker.stop()  # first, since it may have the files open that the steps remove
+            self._worker.close()  # first, since it may have the files open that the steps remove
         self._steps.close()
         if context.workspace:
             context.workspace.status_text_set(None)
@@ -96,8 +96,9 @@ class BackgroundOperator(bpy.types.Operator):
             if not worker.is_done:
                 self._progress.percent = worker.percent
                 return
-            self._worker, self._progress.percent = None, 100
             result = worker.result()
+            worker.close()
+            self._worker, self._progress.percent = None, 100
         while not self._worker:
             step, result = self._steps.send(result), None
             self._writing |= step is Pause.PAST_STOPPING

@@ -1,8 +1,5 @@
 """Long sounds and scenes of many are heard in several Blenders, with the result that one gives."""
 
-import shutil
-import time
-from functools import partial
 from pathlib import Path
 
 import bpy
@@ -23,7 +20,12 @@ def started(monkeypatch):
     workers, start = [], worker.Worker.__init__
     monkeypatch.setattr(pool, "SECONDS_A_WORKER", 2)
     monkeypatch.setattr(pool, "cores", lambda: 2)
-    monkeypatch.setattr(worker.Worker, "__init__", lambda self, *given: (start(self, *given), workers.append(self))[0])
+
+    def record(self, *given, **named):
+        start(self, *given, **named)
+        workers.append(self)
+
+    monkeypatch.setattr(worker.Worker, "__init__", record)
     return workers
 
 
@@ -64,20 +66,6 @@ def test_a_bad_sound_in_a_worker_is_named_and_nothing_is_baked(scene, tmp_path, 
     assert len(started) == 2
     assert not bpy.data.actions
     assert not any(each.folder.exists() for each in started)
-
-
-@pytest.mark.program
-@pytest.mark.parametrize("has_begun", [False, True])
-def test_a_worker_whose_folder_has_gone_stops_without_a_word(capfd, has_begun):
-    endless = worker.Worker(partial(pool._do, time.sleep, [0.05] * 2000, [20] + [1] * 1999))
-    while has_begun and not endless.percent:
-        time.sleep(0.05)
-    shutil.rmtree(endless.folder)
-    try:
-        assert endless._process.wait(30) == 0
-    finally:
-        endless.stop()
-    assert "Traceback" not in capfd.readouterr().err
 
 
 def test_where_no_program_can_be_started_one_blender_does_it_all(alone, started, monkeypatch):

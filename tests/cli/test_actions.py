@@ -102,7 +102,7 @@ def test_a_jaw_bone_goes_with_the_shape_keys(folder, suffix):
     assert np.array(angles) == pytest.approx([0, 0.4, 0], abs=0.02)
 
 
-def test_the_characters_own_animation_stays_and_a_second_run_replaces_the_takes(folder):
+def test_the_characters_own_animation_stays_and_a_second_run_adds_no_takes(folder):
     assert actions(folder, "a.blend") == 0
     assert actions(folder, "b.blend", blend="a.blend") == 0
     load(folder / "b.blend")
@@ -110,6 +110,84 @@ def test_the_characters_own_animation_stays_and_a_second_run_replaces_the_takes(
     assert len(bpy.data.objects["Head"].data.shape_keys.animation_data.nla_tracks) == len(TAKES)
     bpy.context.scene.frame_set(20)
     assert bpy.data.objects["Rig"].pose.bones["root"].location.x == 20
+
+
+def hello(path, viseme, frames):
+    load(path)
+    head = bpy.data.objects["Head"]
+    play(head.data.shape_keys, "hello", "Head")
+    return over(frames, lambda: key(head, f"viseme_{viseme}").value)
+
+
+def polish_hello(path, keeps_playing=False):
+    """A pose on a baked curve, and a curve of the artist's own."""
+    hello(path, "aa", [0])
+    keys = bpy.data.objects["Head"].data.shape_keys
+    for name, frame in (("viseme_aa", 12), ("viseme_sil", 5)):
+        keys.key_blocks[name].value = 0.4
+        keys.key_blocks[name].keyframe_insert("value", frame=frame)
+    if not keeps_playing:
+        keys.animation_data.action = None
+    bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)
+
+
+@pytest.mark.parametrize("keeps_playing", [False, True])
+def test_a_second_run_keeps_the_polish_and_follows_the_new_timing(folder, keeps_playing):
+    assert actions(folder, "a.blend") == 0
+    polish_hello(folder / "a.blend", keeps_playing)
+    (folder / "takes/hello.csv").write_text("time,aa,PP\n0,0,0\n0.5,1,0\n1,0,0\n1.5,0,1\n2,0,0\n")
+    for _ in range(2):
+        assert actions(folder, "a.blend", blend="a.blend") == 0
+        assert hello(folder / "a.blend", "aa", [12]) == pytest.approx([0.4], abs=0.01)
+        assert hello(folder / "a.blend", "sil", [5]) == pytest.approx([0.4], abs=0.01)
+        assert hello(folder / "a.blend", "PP", [24, 36]) == pytest.approx([0, 1], abs=0.021)
+        assert {action.name for action in bpy.data.actions} == {"Walk", *TAKES}
+    assert actions(folder, "b.blend", "--force", blend="a.blend") == 0
+    assert hello(folder / "b.blend", "aa", [12]) == pytest.approx([1], abs=0.021)
+
+
+def test_a_take_whose_file_has_another_format_now_is_said_once(folder):
+    assert actions(folder, "a.blend") == 0
+    (folder / "takes/hello.csv").unlink()
+    (folder / "takes/hello.txt").write_text("1.5\t2\toh\n")
+    assert actions(folder, "a.blend", blend="a.blend") == 0
+    assert hello(folder / "a.blend", "aa", [12]) == pytest.approx([0], abs=0.021)
+    assert hello(folder / "a.blend", "oh", [42])[0] > 0.5
+    assert "hello.old" in bpy.data.actions
+
+
+def test_a_take_that_the_artist_has_put_on_a_track_stays_there_and_is_said_once(folder):
+    assert actions(folder, "a.blend") == 0
+    polish_hello(folder / "a.blend")
+    data = bpy.data.objects["Head"].data.shape_keys.animation_data
+    strip = data.nla_tracks.new().strips.new("hello", 100, bpy.data.actions["hello"])
+    strip.action_slot, strip.extrapolation = data.nla_tracks["hello"].strips[0].action_slot, "NOTHING"
+    data.use_nla = True
+    save(folder)
+    (folder / "takes/hello.csv").write_text("time,aa,PP\n0,0,0\n0.5,1,0\n1,0,0\n1.25,0,1\n1.5,0,0\n")
+    assert actions(folder, "b.blend") == 0
+    load(folder / "b.blend")
+    assert {action.name for action in bpy.data.actions} == {"Walk", *TAKES}
+    played = over([30, 130], lambda: key(bpy.data.objects["Head"], "viseme_PP").value)
+    assert played == pytest.approx([0, 1], abs=0.021)
+    assert hello(folder / "b.blend", "aa", [12]) == pytest.approx([0.4], abs=0.01)
+    assert hello(folder / "b.blend", "PP", [24, 30]) == pytest.approx([0, 1], abs=0.021)
+
+
+def test_a_polished_output_is_not_made_again_from_the_first_file_unless_forced(folder, capsys):
+    assert (actions(folder, "a.blend"), actions(folder, "a.blend")) == (0, 0)
+    polish_hello(folder / "a.blend")
+    assert actions(folder, "a.blend", blend="a.blend") == 0
+    assert actions(folder, "a.blend") == 1
+    assert "a.blend may hold polish" in capsys.readouterr().err
+    assert hello(folder / "a.blend", "aa", [12]) == pytest.approx([0.4], abs=0.01)
+    assert actions(folder, "a.blend", "--force") == 0
+
+
+def test_an_export_over_the_artists_model_keeps_that(folder):
+    (folder / "ann.fbx").write_text("the artist's")
+    assert (actions(folder, "ann.fbx"), actions(folder, "ann.fbx")) == (0, 0)
+    assert [path.read_text() for path in folder.glob("ann.fbx.*")] == ["the artist's"]
 
 
 def test_bad_takes_are_named_and_the_rest_are_saved(folder, capsys):

@@ -11,9 +11,9 @@ import bpy
 import pytest
 from rig_scenes import OCULUS, add, key, mesh, new_file
 
-from lipsync_addon.batch import worker
 from lipsync_addon.batch.jobs import read_jobs
 from lipsync_addon.batch.plan import plan, shard_of
+from lipsync_addon.blender.process import worker
 from lipsync_addon.cli import batch as command
 from lipsync_addon.cli import main
 from lipsync_addon.cli.batch import bake_parser
@@ -133,6 +133,28 @@ def test_an_output_that_was_edited_is_left_and_named_unless_forced(folder, capsy
     assert (statuses(folder, "--force"), shown(folder / "a.blend")) == (["done"], {"Ann": "oh"})
 
 
+def test_with_the_report_in_a_new_folder_only_untouched_outputs_are_replaced(folder, capsys):
+    rows = ["in.blend,aa.csv,Ann,a.blend", "in.blend,aa.csv,Ann,b.blend", "b.blend,PP.csv,Bob,b.blend"]
+    write_jobs(folder, *rows)
+    batch(folder)
+    edited = edit_by_hand(folder / "a.blend")
+    write_jobs(folder, *(row.replace("aa.csv", "oh.csv") for row in rows))
+    again = ["batch", str(folder / "jobs.csv"), "--report", str(folder / "new/report.json")]
+    assert (main(again), (folder / "a.blend").read_bytes()) == (1, edited)
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "a.blend was changed or not made by a batch: --force" in line
+    assert shown(folder / "b.blend") == {"Ann": "oh", "Bob": "PP"}
+    assert (main([*again, "--force"]), shown(folder / "a.blend")) == (0, {"Ann": "oh"})
+
+
+def test_a_copied_output_is_known_by_the_record(folder):
+    write_jobs(folder, "in.blend,aa.csv,Ann,a.blend")
+    batch(folder)
+    os.utime(folder / "a.blend", (0, 0))
+    write_jobs(folder, "in.blend,oh.csv,Ann,a.blend")
+    assert statuses(folder) == ["done"]
+
+
 def test_a_row_in_place_runs_again_and_keeps_the_edits(folder):
     write_jobs(folder, "in.blend,aa.csv,Ann,in.blend,1", header=HEADER + ",start")
     batch(folder)
@@ -242,15 +264,15 @@ def test_rows_build_on_each_other_in_order_and_never_on_a_failure(folder):
 
 @pytest.mark.program
 def test_a_crash_fails_only_its_job(folder, monkeypatch):
-    answer, calls = worker.Worker._answer, []
+    begin, calls = worker.Worker.begin, []
 
-    def crash_on_the_second_job(self, process, seconds):
-        calls.append(process)
+    def crash_on_the_second_job(self, work):
+        calls.append(work)
         if len(calls) == 3:  # the first call is the start
-            process.kill()
-        return answer(self, process, seconds)
+            self.process.kill()
+        begin(self, work)
 
-    monkeypatch.setattr(worker.Worker, "_answer", crash_on_the_second_job)
+    monkeypatch.setattr(worker.Worker, "begin", crash_on_the_second_job)
     write_jobs(folder, *(f"in.blend,aa.csv,Ann,{index}.blend" for index in range(3)))
     code, jobs = batch(folder)
     assert (code, [job["status"] for job in jobs]) == (1, ["done", "failed", "done"])
@@ -261,7 +283,7 @@ def test_a_crash_fails_only_its_job(folder, monkeypatch):
 @pytest.mark.program
 def test_a_killed_run_resumes_and_leaves_no_partial_file(folder):
     jobs = write_jobs(folder, *(f"in.blend,aa.csv,Ann,out/{index}.blend" for index in range(12)))
-    script = Path(worker.__file__).parents[1] / "__main__.py"
+    script = Path(command.__file__).parents[1] / "__main__.py"
     start = [bpy.app.binary_path, "-b", "--factory-startup", "--python"]
     arguments = [*start, script, "--", "batch", jobs, "--report", folder / "report.json"]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as run:
@@ -275,7 +297,7 @@ def test_a_killed_run_resumes_and_leaves_no_partial_file(folder):
 
 
 def test_jobs_run_in_this_process_where_no_other_can_start(folder, monkeypatch):
-    monkeypatch.setattr(worker, "_command", lambda: [str(folder / "no such program")])
+    monkeypatch.setattr(worker, "_command", lambda _: [str(folder / "no such program")])
     write_jobs(folder, "in.blend,aa.csv,Ann,a.blend", "in.blend,no.csv,Ann,b.blend", "a.blend,PP.csv,Bob,c.blend")
     assert (statuses(folder), statuses(folder)) == (["done", "failed", "done"], ["skipped", "failed", "skipped"])
     assert shown(folder / "c.blend") == {"Ann": "aa", "Bob": "PP"}

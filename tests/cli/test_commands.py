@@ -74,6 +74,23 @@ def test_a_failure_is_one_line_and_writes_nothing(capsys, arguments, code, cause
     assert {path: path.read_bytes() for path in Path().rglob("*")} == before
 
 
+def test_an_output_that_was_edited_is_kept_beside_the_new_one_unless_forced(capsys):
+    def kept():
+        return [path.read_bytes() for path in sorted(Path().glob("out.blend.*"))]
+
+    assert (main([*BAKE, "line.csv"]), main([*BAKE, "line.csv"]), kept()) == (0, 0, [])
+    edits = []
+    for options in ([], [], ["--force"]):
+        opened()
+        person("Bob")
+        bpy.ops.wm.save_as_mainfile(filepath=str(Path("out.blend").absolute()), copy=True)
+        assert main([*BAKE, "line.csv", "--blend", "out.blend"]) == 0
+        edits.append(Path("out.blend").read_bytes())
+        assert main([*BAKE, "line.csv", *options]) == 0
+    assert kept() == edits[:2]
+    assert "kept as out.blend.kept2" in capsys.readouterr().out
+
+
 def test_convert_goes_on_after_a_bad_source():
     assert main(["convert", "missing.wav", "line.csv", "--to", "labels", "--output-dir", "out"]) == 1
     assert [cue.viseme for cue in api.read("out/line.txt").cues] == ["PP", "aa"]

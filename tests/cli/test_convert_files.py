@@ -57,6 +57,16 @@ def test_any_other_file_is_left_and_named_unless_forced(kind, capsys):
     assert formats.read(work, fps=24)
 
 
+def test_an_output_that_was_edited_is_kept_and_one_that_was_only_copied_is_not():
+    output = Path("out/take.txt")
+    assert convert("take.lab") == 0
+    output.write_bytes(output.read_bytes())
+    assert (convert("take.lab"), written()) == (0, ["take.txt"])
+    output.write_bytes(edited := output.read_bytes().replace(b"aa", b"oh"))
+    assert (convert("take.lab"), written()) == (0, ["take.txt", "take.txt.kept1"])
+    assert Path("out/take.txt.kept1").read_bytes() == edited
+
+
 def also_named(path, name):
     """As on a disk that ignores case."""
     if not Path(name).exists():

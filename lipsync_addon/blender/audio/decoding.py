@@ -4,9 +4,10 @@ import errno
 import os
 import re
 import shutil
-import tempfile
+import stat
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,6 +19,7 @@ from ...core.timeline import MAX_HOURS, MAX_SECONDS, Take
 from ...speech import analyse
 from ...speech.features import Samples
 from ..process.pool import spread
+from ..process.temporary import temporary_folder
 
 HIGHEST_RATE = 48000  # of the decoded copy; four hours of it fit in a WAV file
 # aud writes its last block twice, and in Blender 4.5 fails if that block is empty. So silence is appended, and
@@ -53,19 +55,12 @@ def decoded(path: Path, stream: int = 0, channel: str = "") -> Iterator[tuple[Sa
 
     `stream` is a movie's track, and `channel` is "left" or "right" for only that side.
     """
-    try:
+    with opened(path, stream) as sound, _temporary_file(path) as copy:
         with path.open("rb") as file:
             head = file.read(1 << 16)
             file.seek(max(path.stat().st_size - (1 << 16), 0))
             tail = file.read()
-    except FileNotFoundError:
-        raise LipSyncError("{file}: the sound file is missing", file=path) from None
-    except OSError as error:
-        raise LipSyncError("{file}: cannot read the sound: {reason}", file=path, reason=error.strerror) from None
-    if not head:
-        raise LipSyncError("{file}: the file is empty", file=path.name)
-    with _temporary_file(path) as copy:
-        rate, channels, promised = _decode(path, stream, copy)
+        rate, channels, promised = _decode(sound, path.name, copy)
         with copy.open("rb") as file:
             samples = _Decoded(file, channels, promised, _SIDES[channel])
             if _cut_short(head, tail, path.stat().st_size, missing=(promised - len(samples)) / rate):
@@ -77,16 +72,12 @@ def decoded(path: Path, stream: int = 0, channel: str = "") -> Iterator[tuple[Sa
 
 def excerpt(path: Path, stream: int, channel: str, start: float, end: float) -> tuple[Samples, float]:
     """A short part of a sound, at once however long that is. In a compressed file it may be 20 ms off."""
-    aud = _aud()
-    try:
-        sound = aud.Sound(str(path), stream=stream)
+    with opened(path, stream) as sound:
         rate, channels = sound.specs
         if not start < min(end, sound.length / rate):
             return np.zeros((0, 1), np.float32), rate
         sound = sound.rechannel(2) if channels > 2 else sound
         samples = sound.limit(start, min(end, sound.length / rate)).data()
-    except (aud.error, ZeroDivisionError):
-        raise LipSyncError("{file}: not a sound that Blender can play, or a damaged one", file=path.name) from None
     return samples.reshape(len(samples), -1)[:, _SIDES[channel]], rate
 
 
@@ -99,44 +90,65 @@ def side_of(channel: str | None) -> str:
 
 def seconds_of(path: Path, stream: int = 0) -> float:
     """About how long a sound is. It is 0 for a file that cannot be read, whose analysis will say why."""
+    with suppress(LipSyncError), opened(path, stream) as sound:
+        return max(float(sound.length / sound.specs[0]), 0)
+    return 0
+
+
+@contextmanager
+def opened(path: Path, stream: int = 0) -> Iterator[Any]:
+    """The file as an `aud.Sound`. That reads nothing until it is used, so its errors within the block get one line."""
     aud = _aud()
     try:
+        if not stat.S_ISREG(path.stat().st_mode):  # a pipe or a device would be waited on for ever
+            raise not_a_sound(path.name)
+        with path.open("rb") as file:
+            if not file.read(1):
+                raise LipSyncError("{file}: the file is empty", file=path.name)
+    except FileNotFoundError:
+        raise LipSyncError("{file}: the sound file is missing", file=path) from None
+    except OSError as error:
+        raise LipSyncError("{file}: cannot read the sound: {reason}", file=path, reason=error.strerror) from None
+    try:
         sound = aud.Sound(str(path), stream=stream)
-        return max(float(sound.length / sound.specs[0]), 0)
-    except (aud.error, ZeroDivisionError):
-        return 0
+        if not sound.specs[0]:
+            raise not_a_sound(path.name)
+        yield sound
+    except aud.error:
+        raise not_a_sound(path.name) from None
+
+
+def not_a_sound(name: str) -> LipSyncError:
+    return LipSyncError("{file}: not a sound that Blender can play, or a damaged one", file=name)
 
 
 def _aud() -> Any:
     try:
-        import aud
+        import_module("bpy")  # the wheel has `aud` only once it is loaded
+        return import_module("aud")
     except ImportError:
         raise LipSyncError("This Blender has no 'aud' module, so it cannot read sound: use an official build") from None
-    return aud
 
 
 @contextmanager
 def _temporary_file(sound: Path) -> Iterator[Path]:
-    try:
-        with tempfile.TemporaryDirectory(prefix="lipsync-", ignore_cleanup_errors=True) as folder:
-            yield Path(folder, "sound.wav")
-    except OSError as error:
-        raise LipSyncError(
-            "{file}: cannot decode the sound into the temporary folder: {cause}", file=sound.name, cause=error.strerror
-        ) from None
+    with temporary_folder() as folder:
+        try:
+            yield folder / "sound.wav"
+        except OSError as error:
+            raise LipSyncError(
+                "{file}: cannot decode the sound into the temporary folder: {cause}",
+                file=sound.name,
+                cause=error.strerror,
+            ) from None
 
 
-def _decode(path: Path, stream: int, copy: Path) -> tuple[int, int, int]:
+def _decode(sound: Any, name: str, copy: Path) -> tuple[int, int, int]:
     """Writes `copy` and returns its rate, its channels and the number of samples that the original promised."""
-    aud = _aud()
-    try:
-        sound = aud.Sound(str(path), stream=stream)
-        rate, channels = map(int, sound.specs)
-        seconds = sound.length / rate
-    except (aud.error, ZeroDivisionError):
-        raise LipSyncError("{file}: not a sound that Blender can play, or a damaged one", file=path.name) from None
+    rate, channels = map(int, sound.specs)
+    seconds = sound.length / rate
     if seconds > MAX_SECONDS:
-        raise LipSyncError("{file}: the sound is longer than {hours} hours; split it", file=path.name, hours=MAX_HOURS)
+        raise LipSyncError("{file}: the sound is longer than {hours} hours; split it", file=name, hours=MAX_HOURS)
     if channels > 2:
         sound, channels = sound.rechannel(2), 2
     if rate > HIGHEST_RATE:
@@ -146,7 +158,7 @@ def _decode(path: Path, stream: int, copy: Path) -> tuple[int, int, int]:
     while True:
         size = round(allowed * rate) * channels * 2
         _check_room(copy, size + _OVERHEAD)
-        _write(aud, sound.limit(0, allowed), copy, rate, channels)
+        _write(sound.limit(0, allowed), copy, rate, channels)
         if copy.stat().st_size < size or allowed > MAX_SECONDS:
             return rate, channels, round(seconds * rate)
         allowed = min(2 * allowed, MAX_SECONDS + _SPARE_SECONDS)
@@ -161,7 +173,8 @@ def _check_room(copy: Path, size: int) -> None:
         file.truncate(size)  # fails past a limit on the size of files
 
 
-def _write(aud: Any, sound: Any, copy: Path, rate: int, channels: int) -> None:
+def _write(sound: Any, copy: Path, rate: int, channels: int) -> None:
+    aud = _aud()
     sound = sound.join(aud.Sound.buffer(np.zeros((TAIL, channels), np.float32), rate))
     for block in BLOCK_SIZES:
         try:

@@ -10,17 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from ...core.messages import LipSyncError
 from ...core.steps import tell_progress
 from ...speech.hearing import Progress, one_by_one
+from .worker import StartError, Worker
 
 SECONDS_A_WORKER = 60  # of sound: less is heard before another Blender has started
 MOST_WORKERS = 4  # each takes memory
-_ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
 def cores() -> int:
-    """Those that this process may use. A batch's workers, and the crew's own, are given one."""
+    """Those that this process may use. A batch's workers, and the pool's own, are given one."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     limit = os.environ.get("OMP_NUM_THREADS", "")
     return min(allowed, MOST_WORKERS, int(limit) if limit.isdecimal() else allowed)
@@ -34,8 +33,6 @@ def spread(
     if count < 2:
         yield from one_by_one(work, jobs, seconds, progress)
         return
-    from .worker import Worker
-
     middles = np.cumsum(seconds) - np.divide(seconds, 2)
     shares = [slice(*ends) for ends in pairwise(np.searchsorted(middles, np.linspace(0, sum(seconds), count + 1)))]
     shares[-1] = slice(shares[-1].start, None)
@@ -43,17 +40,22 @@ def spread(
         workers = []
         try:
             for share in shares:
-                workers.append(Worker(partial(_do, work, jobs[share], seconds[share]), _ONE_CORE))
-                running.callback(workers[-1].stop)
-        except LipSyncError:  # some sandboxes let no program start another
+                workers.append(Worker(partial(_do, work, jobs[share], seconds[share]), one_core=True))
+                running.callback(workers[-1].close)
+        except StartError:
             running.close()
             yield from one_by_one(work, jobs, seconds, progress)
             return
-        while not all(worker.is_done for worker in workers):
-            progress(sum(worker.percent for worker in workers) / 100 / count)
+        results: dict[Worker, list[Any]] = {}
+        while len(results) < count:
             time.sleep(0.05)
-        for worker in workers:
-            yield from worker.result()
+            for worker in workers:
+                if worker not in results and worker.is_done:
+                    results[worker] = worker.result()
+                    worker.close()
+            progress(sum(100 if worker in results else worker.percent for worker in workers) / 100 / count)
+    for worker in workers:
+        yield from results[worker]
 
 
 def _do(work: Callable[[Any], Any], jobs: Sequence[Any], seconds: Sequence[float]) -> list[Any]:

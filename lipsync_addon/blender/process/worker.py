@@ -1,56 +1,102 @@
-"""Runs one piece of work in a second Blender, so that the window stays alive without a thread."""
+"""Runs work in a second Blender: the window stays alive without a thread, and a crash or a hang costs only that work.
+
+The two ends share a private folder, since a pipe cannot be read without waiting on Windows. The worker's input only
+says that there is work.
+"""
 
 import os
 import pickle
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Mapping
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import closing, suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import bpy
-
 from ...core import steps
-from ...core.files import writing
-from ...core.messages import LipSyncError
+from ...core.files import replace_file, writing
+from ...core.messages import LipSyncError, Message
+from .temporary import NO_WINDOW, TemporaryFolder
 
-_PACKAGE = Path(__file__).resolve().parents[2]
+_PACKAGE = __name__.rsplit(".", 3)[0]
+_MAIN = Path(__file__).resolve().parents[2] / "__main__.py"
 # The package gets the name that it has here, which is the one that the pickled work asks for.
 _START = (
-    "import bpy, importlib, pathlib, runpy, sys; main, name, folder = sys.argv[-3:]; "
+    "import importlib, pathlib, runpy, sys; main, name, folder = sys.argv[-3:]; "
     "runpy.run_path(main)['load_package'](pathlib.Path(main).parent, name); "
     "importlib.import_module(name + '.blender.process.worker').serve(pathlib.Path(folder))"
 )
+# Blender's options that decide which add-ons and scripts run, and so what a bake finds.
+_SWITCHES = ("--factory-startup", "-y", "--enable-autoexec", "-Y", "--disable-autoexec", "--python-use-system-env")
+_OPTIONS = ("--addons", "--app-template")
+_ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+
+
+class StartError(LipSyncError):
+    """Some sandboxes and emulators let no program start another."""
+
+
+class CrashError(LipSyncError):
+    """The worker has ended without an answer."""
+
+
+def _command(with_add_ons: bool) -> list[str]:
+    program = sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
+    if not program:
+        return [sys.executable, "-P", "-c", _START]
+    options = ["--factory-startup"]
+    if with_add_ons:
+        options = [word for word in sys.argv if word in _SWITCHES]
+        options += [word for pair in pairwise(sys.argv) if pair[0] in _OPTIONS for word in pair]
+        options += ["--addons", _PACKAGE] if _PACKAGE.startswith("bl_ext.") else []
+    return [program, "--background", *options, "--python-expr", _START, "--"]
 
 
 class Worker:
-    """The two ends share a private folder, since a pipe cannot be read without waiting on Windows."""
+    """Does one piece of work at a time until it is closed, or this Blender ends."""
 
-    def __init__(self, work: Callable[[], Any], environment: Mapping[str, str] | None = None) -> None:
-        program = [bpy.app.binary_path, "--background", "--factory-startup", "--python-expr", _START, "--"]
-        command = program if bpy.app.binary_path else [sys.executable, "-c", _START]
+    def __init__(self, work: Callable[[], Any], *, one_core: bool = False, with_add_ons: bool = False) -> None:
+        """`one_core` is for one of several, whose BLAS threads would only fight each other."""
         with writing(Path(tempfile.gettempdir())):
-            self._folder = tempfile.TemporaryDirectory(prefix="lipsync-", ignore_cleanup_errors=True)
-            self.folder = Path(self._folder.name)
-            (self.folder / "work").write_bytes(pickle.dumps(work))
-            (self.folder / "progress").touch()
+            self._folder = TemporaryFolder()
+        self.folder = self._folder.path
+        temporary = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.folder))  # a killed Blender leaves files there
         try:
-            self._process = subprocess.Popen(
-                [*command, str(_PACKAGE / "__main__.py"), __name__.rsplit(".", 3)[0], str(self.folder)],
-                stdin=subprocess.DEVNULL,
+            (self.folder / "progress").touch()
+            self.process = subprocess.Popen(
+                [*_command(with_add_ons), str(_MAIN), _PACKAGE, str(self.folder)],
+                bufsize=0,
+                stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
-                # A child that is stopped then leaves no files behind.
-                env=os.environ | dict(environment or {}) | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.folder)),
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                stderr=subprocess.DEVNULL,
+                env=os.environ | temporary | (_ONE_CORE if one_core else {}),
+                creationflags=NO_WINDOW,
             )
         except OSError as error:
-            self._folder.cleanup()
-            raise LipSyncError("Cannot start a second Blender: {cause}", cause=error.strerror) from None
+            self._folder.remove()
+            raise StartError.of(Message("Cannot start a second Blender: {cause}", cause=error.strerror)) from None
+        self._folder.end_with_this_blender(self.process.pid)
+        try:
+            self.begin(work)
+        except BaseException:
+            self.close()
+            raise
+
+    def begin(self, work: Callable[[], Any]) -> None:
+        with writing(self.folder):
+            (self.folder / "answer").unlink(missing_ok=True)
+            (self.folder / "work").write_bytes(pickle.dumps(work))
+        assert self.process.stdin
+        with suppress(OSError):  # it has died, as `result` will say
+            self.process.stdin.write(b"\n")
 
     @property
     def is_done(self) -> bool:
-        return self._process.poll() is not None
+        return self.process.poll() is not None or (self.folder / "answer").exists()
 
     @property
     def percent(self) -> int:
@@ -58,48 +104,47 @@ class Worker:
 
     def result(self) -> Any:
         """Waits for what the work returns, or raises what it raised."""
-        try:
-            if self._process.wait() or not (self.folder / "answer").exists():
-                raise LipSyncError("The second Blender ended unexpectedly, with code {code}", code=self._process.poll())
-            error, result = pickle.loads((self.folder / "answer").read_bytes())
-        finally:
-            self.stop()
+        while not self.is_done:
+            time.sleep(0.01)
+        if not (self.folder / "answer").exists():
+            code = self.process.poll()
+            raise CrashError.of(Message("The second Blender ended unexpectedly, with code {code}", code=code))
+        error, result = pickle.loads((self.folder / "answer").read_bytes())
         if error:
-            raise LipSyncError.of(error)
+            raise error
         return result
 
-    def stop(self) -> None:
-        """Windows removes no file that a process has open, so this waits until the child has gone."""
-        self._process.kill()
-        self._process.wait()
-        self._folder.cleanup()
+    def close(self) -> None:
+        with self.process:
+            self.process.kill()  # it holds nothing unsaved
+        self._folder.remove()
 
 
 def run_apart(work: Callable[[], Any]) -> Any:
-    return Worker(work).result()
+    with closing(Worker(work)) as worker:
+        return worker.result()
 
 
 def serve(folder: Path) -> None:
-    """The other end. If whoever asked for the work is itself stopped, the folder goes, and this ends without a word."""
+    """The other end. The progress is the length of a file, which can never be read half written."""
     try:
-        (folder / "answer").write_bytes(pickle.dumps(_answer(folder)))
-    except FileNotFoundError:
-        if (folder / "work").exists():
-            raise
-    os._exit(0)  # the bpy wheel can hang on its way out
+        with open(0, "rb", closefd=False) as requests, (folder / "progress").open("ab", buffering=0) as progress:
+
+            def tell(share: float) -> None:
+                progress.write(b"." * (int(100 * share) - progress.tell()))
+
+            steps.progress_listeners.append(tell)
+            for _ in requests:
+                (folder / "answering").write_bytes(pickle.dumps(_answer(folder)))
+                replace_file(folder / "answering", folder / "answer")
+    finally:
+        os._exit(1)  # the bpy wheel can hang on its way out
 
 
-def _answer(folder: Path) -> tuple[LipSyncError | None, Any]:
-    """The progress is the length of a file, which can never be read half written."""
-    with (folder / "progress").open("ab", buffering=0) as progress:
-
-        def tell(share: float) -> None:
-            if not (folder / "work").exists():
-                os._exit(0)
-            progress.write(b"." * (int(100 * share) - progress.tell()))
-
-        steps.progress_listeners.append(tell)
-        try:
-            return None, pickle.loads((folder / "work").read_bytes())()
-        except LipSyncError as error:
-            return error, None
+def _answer(folder: Path) -> tuple[Exception | None, Any]:
+    try:
+        return None, pickle.loads((folder / "work").read_bytes())()
+    except LipSyncError as error:
+        return LipSyncError.of(error), None
+    except Exception:  # a fault of ours, which is shown as if it had happened at the other end
+        return RuntimeError(traceback.format_exc()), None

@@ -3,7 +3,6 @@
 In a copy of the scene the strip's sound becomes a signal whose value is its own time, and that is mixed down.
 """
 
-import tempfile
 import time
 import wave
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,12 +15,13 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.files import writing
 from ...core.messages import LipSyncError
 from ...core.steps import Steps, aside
 from ...core.thinning import thin
 from ...core.warps import Warp
+from ..audio.decoding import not_a_sound
 from ..compat import strip_frames
+from ..process.temporary import temporary_folder
 from ..process.worker import run_apart
 from .sources import fps_of
 
@@ -34,11 +34,8 @@ PATIENCE = 60  # seconds in which a mixdown must grow
 def measure(home: Any, names: Sequence[str]) -> Steps[dict[str, Warp]]:
     """For each strip, moments of its sound and when they play, from the start of its outermost strip's content."""
     rounds = _rounds(home, names)
-    with (
-        writing(Path(tempfile.gettempdir())),
-        tempfile.TemporaryDirectory(prefix="lipsync-", ignore_cleanup_errors=True) as name,
-    ):
-        folder, found = Path(name), dict[str, Warp]()
+    with temporary_folder() as folder:
+        found: dict[str, Warp] = {}
         if bpy.app.version < (5, 0):
             for number, together in enumerate(rounds):
                 with _bare_copy(home) as copy:
@@ -133,7 +130,7 @@ def _length(sound: Any, name: str) -> float:
     try:
         return float(sound.length / sound.specs[0])
     except Exception:  # aud's own error, or no sound at all
-        raise LipSyncError("{file}: not a sound that Blender can play, or a damaged one", file=name) from None
+        raise not_a_sound(name) from None
 
 
 def _signal(path: Path, seconds: float) -> Any:
