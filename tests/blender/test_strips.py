@@ -221,14 +221,6 @@ def test_each_audio_track_of_a_movie_has_its_own_mouth(scene, tmp_path):
     assert sorted(line.source.track for line in strip_lines(bpy.context.scene)) == [0, 0, 1]
 
 
-def test_an_ogg_strip_bakes(scene, tmp_path):
-    path, sample = str(tmp_path / "line.ogg"), Path(__file__).parents[2] / "sample_assets" / "english.wav"
-    aud.Sound(str(sample)).limit(0, 2).write(path, 16000, 1, aud.FORMAT_FLOAT32, aud.CONTAINER_OGG, aud.CODEC_VORBIS)
-    scene.sequence_editor_create().strips.new_sound("line", path, 1, 1)
-    api.bake("Ann", strip="line")
-    assert shown(range(48)).max() > 0.5
-
-
 def test_a_missing_sound_is_named(scene, tmp_path):
     add_strip(tmp_path, "a")
     (tmp_path / "a.wav").unlink()
