@@ -163,7 +163,7 @@ def forget_kept_polish(scene: bpy.types.Scene, character: bpy.types.Object) -> N
 def _read(orders: Sequence[Order]) -> tuple[Sources, list[Reading]]:
     end_preview()
     migration.migrate()
-    sources = Sources()
+    sources = Sources("all")
     readings = [Reading(order, sources) for order in orders]
     for reading in readings:
         reading.shot = keys1.recognised(reading, reading.order.scene)

@@ -15,7 +15,7 @@ from ..core.timeline import Take
 from ..keys.record import Baked, Clock, Polish, Record, Spoken
 from ..mapping.retarget import Address, Channels
 from .carry_polish import carry
-from .face.acting import Acting
+from .face.face_bake import FaceBake
 from .line import Line
 from .lip_seal import sealed
 from .load_takes import Hearing, check_sources
@@ -63,11 +63,11 @@ def bake(plans: Sequence[Plan], hearing: Hearing, check: Callable[[Plan], Any]) 
         for group in plan.redone:
             fps = plan.shot.shown_fps
             placed = {line: place(line, hearing.takes[line], plan.nudge(line), fps) for line in _heard_of(plan, group)}
-            acting = Acting(plan, group, placed, hearing.turns, report) if group in plan.face_stretches else None
-            speech = yield from _speech(plan, placed, acting, hearing, report)
+            face = FaceBake(plan, group, placed, hearing.turns, report) if group in plan.face_stretches else None
+            speech = yield from _speech(plan, placed, face, hearing, report)
             mouth.update(address for keys in speech.values() for address in keys)
             report.lines += sum(bool(keys) for line, keys in speech.items() if not plan.is_locked(line))
-            spoken |= _spoken(plan, group, (yield from acting.joined(speech)) if acting else speech)
+            spoken |= _spoken(plan, group, (yield from face.joined(speech)) if face else speech)
         changes.append(change := _with_polish(plan, spoken, report))
         change.face = {address for line in change.spoken for address in line.speech} - mouth
     _refuse_a_still_mouth(plans, hearing, report)
@@ -89,7 +89,7 @@ def _heard_of(plan: Plan, group: Group) -> list[Line]:
 def _speech(
     plan: Plan,
     takes: Mapping[Line, Take],
-    acting: Acting | None,
+    face: FaceBake | None,
     hearing: Hearing,
     report: Report,
 ) -> Steps[dict[Line, Speech]]:
@@ -99,7 +99,7 @@ def _speech(
     for motion in dict.fromkeys(motions):
         work = partial(perform, placed, [(line.start, line.end) for line in lines], motion, shot.shown_fps)
         performance = yield from aside(work, is_slow=sum(len(take.cues or ()) for take in placed) > MANY_CUES)
-        channels = _retargeted(plan, lines, performance, acting, hearing, report)
+        channels = _retargeted(plan, lines, performance, face, hearing, report)
         sealing = plan.character.rig(performance.frames.columns).sealing if channels else ()
         keys = yield from thinned(performance, channels, len(lines), shot.fps / shot.shown_fps, sealing)
         speech |= {line: own for line, own, its in zip(lines, keys, motions, strict=True) if its == motion}
@@ -110,7 +110,7 @@ def _retargeted(
     plan: Plan,
     lines: Sequence[Line],
     performance: Performance,
-    acting: Acting | None,
+    face: FaceBake | None,
     hearing: Hearing,
     report: Report,
 ) -> Channels:
@@ -124,12 +124,15 @@ def _retargeted(
     rig = plan.character.rig(frames.columns)
     if frames.mouth:
         keyed_on = np.arange(frames.first, frames.last + 1) * shot.fps / shot.shown_fps
-        expression = plan.own_animation.expression(rig, keyed_on, acting.on_the_lips(keyed_on) if acting else {})
+        added = face.on_the_lips(keyed_on) if face else {}
+        expression = plan.character.expression(
+            rig, lambda address: plan.own_curves.values(address, keyed_on) + added.get(address, 0.0)
+        )
         channels = sealed(rig, frames, performance.presence, expression)
     else:
         channels = rig.channels(frames, performance.presence)
-    if acting:
-        acting.note_mouth(frames, is_measured=bool(frames.mouth and rig.face()))
+    if face:
+        face.note_mouth(frames, is_measured=bool(frames.mouth and rig.face()))
     # The silence shape comes and goes with any line, which does not show that this one moves anything.
     moved = rig.channels(replace(frames, mouth=None)) if rig.shows_silence else channels
     if not any(np.ptp(values) > 1e-3 * channel.travel for channel, values in moved.values()):
@@ -149,7 +152,7 @@ def _retargeted(
 
 def _spoken(plan: Plan, group: Group, speech: dict[Line, Speech]) -> dict[Line, Spoken]:
     lines = [line for line in group if not plan.is_locked(line)]
-    stamp, size = plan.stamp(group), sum(len({address.owner for address in speech[line]}) for line in lines)
+    stamp, size = plan.evaluated_stamp(group), sum(len({address.owner for address in speech[line]}) for line in lines)
     return {line: Spoken(baked_line(plan, line, stamp, size), speech[line]) for line in lines}
 
 

@@ -62,10 +62,19 @@ class Delivery(NamedTuple):
     """How one line is played, unlike the character's others."""
 
     strength: float = 1.0
-    animated_strength: Signal | None = None  # on the timeline. It multiplies `strength`
+    keyed_strength: Signal | None = None  # on the timeline. All three strengths multiply
+    is_evaluated: bool = False  # whether a driver or the NLA gives it a strength
+    evaluated_strength: Signal | None = None  # that strength, which only a bake knows
     style: str = ""  # in place of the character's motion settings
     emotion: str = ""  # in place of the character's
     emotion_amount: float = 1.0
+
+    def shifted(self, seconds: float) -> "Delivery":
+        keyed, evaluated = (
+            each and replace(each, times=each.times + seconds)
+            for each in (self.keyed_strength, self.evaluated_strength)
+        )
+        return self._replace(keyed_strength=keyed, evaluated_strength=evaluated)
 
 
 class Casting(NamedTuple):
@@ -134,10 +143,11 @@ class Line:
     def frame_times(self, fps: float) -> Floats:
         return np.arange(round(self.start * fps), round(self.end * fps) + 1) / fps
 
-    def strengths(self, fps: float) -> Signal | None:
+    def strengths(self, fps: float, evaluated: bool = True) -> Signal | None:
         """On the timeline, unless it is 1 throughout."""
-        times, values = np.array([self.origin]), np.array([self.delivery.strength])
-        if animated := self.delivery.animated_strength:
+        delivery = self.delivery
+        times, values = np.array([self.origin]), np.array([delivery.strength])
+        for animated in filter(None, (delivery.keyed_strength, delivery.evaluated_strength if evaluated else None)):
             times = self.frame_times(fps)
             values = values * np.interp(times, animated.times, animated.values)
         return Signal(times, values.round(4)) if (values.round(4) != 1).any() else None

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -14,13 +14,15 @@ from ..keys.moves import NUDGE
 from ..keys.record import Baked
 from ..keys.take_apart import recover
 from ..mapping.retarget import Control
-from .face.stretches import face_stamp, face_stretches
+from .face.gaze import Bearing, all_bearings, face_stamp, frames_around
+from .face.stretches import face_stretches
 from .line import Line
 from .match_strips import SAME_PLACE, match_strips, placed_matches, says_the_same
-from .shot import NATURAL_COLUMNS, USUAL_COLUMNS, Character, OwnAnimation, Shot, Takes, digest_of
+from .shot import NATURAL_COLUMNS, USUAL_COLUMNS, Character, OwnCurves, Shot, Takes, digest_of
 
 # Seconds of pause, beyond the settings' own, within which one line's motion can still reach the next's.
 REACH = 0.4
+SAME_GAZE = 2.0  # degrees
 
 Group = tuple[Line, ...]  # lines close enough to be played as one
 
@@ -73,8 +75,13 @@ class Plan:
         self._narrow_to(list(filter(is_edited, baked)))
 
     @cached_property
-    def own_animation(self) -> OwnAnimation:
-        return self.character.own_animation(self.records)
+    def own_curves(self) -> OwnCurves:
+        return self.character.own_curves(self.records)
+
+    @cached_property
+    def evaluated_bearing(self) -> Bearing:
+        stretches = [self.face_stretches[group] for group in self.groups if group in self.face_stretches]
+        return partial(self.character.evaluated_bearing, later=frames_around(self.shot, stretches))
 
     @cached_property
     def listener(self) -> str:
@@ -96,12 +103,12 @@ class Plan:
             return False
 
     def is_current(self, group: Group) -> bool:
-        """Whether the keys are what a bake would make, but for the mapping."""
+        """Whether the keys are what a bake would make, but for the mapping and what only a bake can evaluate."""
         stamp, baked = self.stamp(group), [line for line in group if line in self.past and not self.is_locked(line)]
         if not baked:
             return all(map(self.is_locked, group))
         olds = [old for line in baked for old in self._pasts[line]]
-        is_whole = all(old.stamp == stamp and self._sizes[stamp] >= old.size for old in olds)
+        is_whole = all(old.stamp.startswith(stamp) and self._sizes[old.stamp] >= old.size for old in olds)
         is_in_place = all(
             self.past[line].id == line.id and self._drift(line, all_parts=True) is not None for line in baked
         )
@@ -113,7 +120,11 @@ class Plan:
         unlocked = [group for group in self.groups if not all(map(self.is_locked, group))]
         if self._redo or self.shot.picked is not None:
             return unlocked
-        return [group for group in unlocked if not self.is_current(group) or self._is_remapped(group)]
+        return [
+            group
+            for group in unlocked
+            if not self.is_current(group) or self._is_remapped(group) or self._evaluates_otherwise(group)
+        ]
 
     @cached_property
     def dropped(self) -> set[str]:
@@ -152,11 +163,18 @@ class Plan:
         }
         chosen = sorted((name, value) for name, value in motion.items() if value != usual[name])
         face = (
-            face_stamp(shot, self.own_animation, group, self.face_stretches[group])
+            face_stamp(shot, self.character.estimated_bearing, group, self.face_stretches[group])
             if group in self.face_stretches
             else []
         )
         return digest_of(sorted(lines), float(shot.fps), float(shot.shown_fps), chosen, shot.settings.nla, *face)
+
+    def evaluated_stamp(self, group: Group) -> str:
+        """The stamp, and after it a digest of any strengths and bearings that had to be evaluated."""
+        strengths = (line.strengths(self.shot.shown_fps) for line in group if line.delivery.is_evaluated)
+        evaluated = [each.values.tolist() for each in strengths if each]
+        evaluated += np.floor(self._bearings(group, self.evaluated_bearing) * 2 + 0.37).astype(int).tolist()
+        return self.stamp(group) + (digest_of(evaluated) if evaluated else "")
 
     def nudge(self, line: Line) -> float:
         """Seconds by which the artist has moved all of the line's keys off its sound."""
@@ -197,6 +215,18 @@ class Plan:
         return any(
             setup != self.mapping[0] and not (wiring and self.mapping[1].startswith(wiring)) for setup, wiring in olds
         )
+
+    def _evaluates_otherwise(self, group: Group) -> bool:
+        baked = {self.past[line].stamp for line in group if line in self.past and not self.is_locked(line)}
+        if baked != {self.stamp(group)} or any(line.delivery.is_evaluated for line in group):
+            return baked != {self.evaluated_stamp(group)}
+        # Where nothing was evaluated, any gaze was baked from the estimate.
+        apart = self._bearings(group, self.evaluated_bearing) - self._bearings(group, self.character.estimated_bearing)
+        return bool((abs(apart) > SAME_GAZE).any())
+
+    def _bearings(self, group: Group, bearing: Bearing) -> Floats:
+        stretch = self.face_stretches.get(group)
+        return all_bearings(self.shot, bearing, group, stretch) if stretch else np.zeros(0)
 
     def _is_spoken(self, line: Line) -> bool:
         """Whether a line is the character's: assigned to it, or once picked for it and not given away since."""
@@ -250,11 +280,13 @@ class Plan:
 
 def _directed(line: Line, fps: float) -> list[str]:
     """Stands for the line's own directions. There is nothing for one without any."""
-    strengths, (_, _, style, *emotion) = line.strengths(fps), line.delivery
+    strengths, delivery = line.strengths(fps, evaluated=False), line.delivery
+    emotion = delivery.emotion, delivery.emotion_amount
     named = {
         "strength": strengths and strengths.values.tolist(),
-        "style": style,
-        "emotion": tuple(emotion) if emotion != ["", 1] else (),
+        "evaluated": delivery.is_evaluated,
+        "style": delivery.style,
+        "emotion": emotion if emotion != ("", 1) else (),
         "own voices": line.casting.own_voices,
         "other voices": line.casting.other_voices,
     }

@@ -42,16 +42,12 @@ class Takes(Protocol):
     def has_edits_of_other_recording(self, line: Line) -> bool: ...
 
 
-class OwnAnimation(Protocol):
+class OwnCurves(Protocol):
     """What the artist has the character do by themselves. Frames are those of keys."""
 
-    def expression(self, rig: Rig, frames: Floats, added: Mapping[Address, Floats]) -> Expression:
-        """The face under a line, with what an emotion has `added` to its shape keys."""
+    def values(self, address: Address, frames: Floats) -> Floats: ...
 
     def is_keyed(self, address: Address) -> bool: ...
-
-    def bearing(self, target: int, frames: Floats) -> Floats:
-        """Degrees [left or up, frame] by which an object, or its eyes, lie off the character's nose."""
 
 
 class Character(Protocol):
@@ -66,7 +62,16 @@ class Character(Protocol):
 
     def has(self, address: Address) -> bool: ...
 
-    def own_animation(self, taken_apart: Sequence[Record]) -> OwnAnimation: ...
+    def own_curves(self, taken_apart: Sequence[Record]) -> OwnCurves: ...
+
+    def expression(self, rig: Rig, own: Callable[[Address], Floats]) -> Expression:
+        """The face under a line, where `own` gives the value of any number on each of its frames."""
+
+    def estimated_bearing(self, target: int, frames: Floats) -> Floats:
+        """Degrees [left or up, frame] by which an object, or its eyes, lie off the nose, to judge by keys alone."""
+
+    def evaluated_bearing(self, target: int, frames: Floats, later: Collection[float] = ()) -> Floats:
+        """The same as the scene plays it, which only a bake may ask. It will ask as far as the `later` frames."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,10 @@ import math
 import bpy
 import numpy as np
 import pytest
-from bone_scenes import places, rigify_face, skeleton, skinned
+from bone_scenes import places, rigify_face, skinned
+from face_scenes import ALIVE, BONES, KEYS, actor, bearings, dialogue
 from lip_scenes import ARKIT, VISEMES, lips, measured
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 from rig_scenes import OCULUS, add, key, mesh, over
 from shots import add_strip, all_keys, animate, curve_of, reopen, said, shown, slide
 from spoken import line_of, monologue
@@ -19,49 +20,12 @@ from lipsync_addon.blender.rig import end_preview
 from lipsync_addon.blender.rig.edit import editing
 from lipsync_addon.mapping.preset import Target
 
-ALIVE = Settings(face=Face())
 SPEECH = Take(**monologue(10))
 FRAMES = range(-20, 280)
-KEYS = ("eyeBlinkLeft", "browInnerUp", "browDownLeft", "mouthSmileLeft")
-BONES = {
-    "Neck": ("", (0, 0, 1.4), (0, 0, 1.5)),
-    "Head": ("Neck", (0, 0, 1.5), (0, 0, 1.7)),
-    "LeftEye": ("Head", (0.03, -0.08, 1.6), (0.03, -0.1, 1.6)),
-    "RightEye": ("Head", (-0.03, -0.08, 1.6), (-0.03, -0.1, 1.6)),
-}
-
-
-def actor(name="Ann", x=0, turn=0):
-    rig = skeleton(BONES)
-    rig.name, rig.location.x, rig.rotation_euler.z = name, x, math.radians(turn)
-    mesh(f"{name} Head", [*OCULUS, *KEYS], rig)
-    return rig
-
-
-def bearings(rig, bone, frames):
-    """Degrees [left or up, frame] of the way that the bone faces, in the world."""
-    posed = rig.pose.bones[bone]
-    front = posed.bone.matrix_local.to_3x3().inverted() @ Vector((0, -1, 0))
-    x, y, z = np.array(over(frames, lambda: (rig.matrix_world @ posed.matrix).to_3x3() @ front)).T
-    return np.degrees([np.arctan2(x, -y), np.arctan2(z, np.hypot(x, y))])
 
 
 def face_of(rig, frames=FRAMES):
     return np.vstack([shown(frames, f"{rig.name} Head", KEYS).T, *(bearings(rig, bone, frames) / 30 for bone in BONES)])
-
-
-def dialogue(scene, folder):
-    """Ann speaks from frames 1 and 500, and Bob, to her left, from 150 and 650."""
-    ann, bob = actor(), actor("Bob", x=0.4, turn=180)
-    bob.location.y = -1.5
-    strips = [
-        add_strip(folder, f"line {frame}", frame, 1 + number % 2, seconds=4, **monologue(4))
-        for number, frame in enumerate((1, 150, 500, 650))
-    ]
-    for strip, speaker in zip(strips, (ann, bob) * 2, strict=True):
-        strip.lipsync_speaker = speaker
-    scene.lipsync.face.enabled, scene.lipsync.source, scene.frame_end = True, "DIALOGUE", 800
-    return ann, bob, strips
 
 
 def test_the_face_is_off_unless_asked_for_and_leaves_the_mouth_as_it_is(scene):

@@ -17,6 +17,7 @@ from ...keys import keyframes as k
 from ...keys.record import Spoken
 from ...mapping.retarget import Address
 from ..rig.character import parts_and_armatures
+from ..scene.private_scene import private_scene
 from ..values import custom_name, get_value, set_value
 from .appearance import appearance, can_be_judged, differ, has_surface, reads_property
 
@@ -113,13 +114,9 @@ def _moves(scene: Scene, objects: Sequence[Object], rest: Pose, poses: Iterable[
 def _stage(scene: Scene, objects: Sequence[Object], as_rendered: bool) -> Iterator[Any]:
     """An evaluated scene with only these objects. With `as_rendered`, all that a render would show is switched on."""
     with ExitStack() as undo:
-        stage = bpy.data.scenes.new("Lip Sync")
-        undo.callback(bpy.data.scenes.remove, stage)
-        # Among overrides this can leave every object tagged, and a later resync would take them all in.
-        undo.callback(bpy.data.objects.tag, False)
+        stage = undo.enter_context(private_scene())
         render = stage.render
         render.use_simplify, render.simplify_subdivision, render.simplify_child_particles = not as_rendered, 0, 0
-        # Unlike `ViewLayer.update`, this makes a depsgraph that writes nothing back to the objects.
         stage.frame_set(scene.frame_current)
         for obj in objects:
             stage.collection.objects.link(obj)

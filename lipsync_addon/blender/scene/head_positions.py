@@ -1,35 +1,37 @@
-"""Where a character's head and what it looks at are on any frame, from the artist's own keys and the parents.
+"""Where a character's head and what it looks at are on any frame, without the keys of any bake.
 
-The scene is not played for this. That would take long, and would show the keys of the last bake.
+A bake lets Blender evaluate that. The panel cannot while it draws, and estimates it from keys and parents.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection
 from functools import cache
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Object
 
 from ...core.arrays import Floats
 from ...core.face import BLINK
+from ...keys.record import Record
+from ...keys.take_apart import recover
 from ...mapping.face.detect import detect_face
 from ...mapping.face.transforms import basis_matrices, bearing
-from ...mapping.retarget import Address, Rig
-from ...pipeline.lip_seal import Expression
+from ...mapping.retarget import Address
+from ..keys import records
+from ..keys.actions import Layer
 from ..rig.character import parts_and_armatures
 from ..rig.control import rotation_attribute
 from ..rig.detect.face import heads
 from ..rig.detect.inventory import shape_key_holders
-from ..values import read_all
-from .expressions import Expressions
-from .sources import by_uid
+from ..values import get_value, read_all
+from .evaluate_motion import evaluate_motion
+from .own_curves import OwnCurves
+from .sources import by_uid, key_rate_of
 
 _FACING_FRONT = np.array([[1.0, 0, 0], [0, -1, 0], [0, 0, 1]])
-_PLACING = ("CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS", "FOLLOW_PATH")
 
 
-class Seat(NamedTuple):
+class EyePlace(NamedTuple):
     """Where the eyes are, in an object's space with its bones at rest."""
 
     obj: Any
@@ -39,22 +41,49 @@ class Seat(NamedTuple):
     neck: str = ""
 
 
-class OwnAnimation:
-    def __init__(self, character: Object, own: Expressions) -> None:
-        self.character, self.own = character, own
-        self._seat = cache(lambda uid: _seat_of(by_uid(bpy.data.objects, uid)))
+class HeadPositions:
+    """For all the characters of a scene. The bearings are degrees [left or up, frame] off the nose of the `seer`."""
 
-    def expression(self, rig: Rig, frames: Floats, added: Mapping[Address, Floats]) -> Expression:
-        return self.own.under(rig, frames, added)
+    def __init__(self, scene: Any) -> None:
+        self.scene = scene
+        self.unanimated: dict[Address, Callable[[Address], float]] = {}  # for each number that was once baked
+        self._record_of = cache(self._taken_apart)
+        self._own = OwnCurves(
+            self._record_of,
+            lambda address: self.unanimated[address](address) if address in self.unanimated else get_value(*address),
+        )
+        self._eyes = cache(lambda uid: _eyes_of(by_uid(bpy.data.objects, uid)))
+        self._tracks: dict[int, tuple[tuple[float, float], Floats, Floats]] = {}
 
-    def is_keyed(self, address: Address) -> bool:
-        return self.own.is_keyed(address)
-
-    def bearing(self, target: int, frames: Floats) -> Floats:
-        seat, other = self._seat(self.character.session_uid), self._seat(target)
-        # The other's neck may hold a bake, which must not change this one.
+    def estimated_bearing(self, seer: int, target: int, frames: Floats) -> Floats:
+        eyes, other = self._eyes(seer), self._eyes(target)
         seen = self._carrying(other.obj, other.bone, frames, (other.bone, other.neck)) @ np.append(other.place, 1)
-        return bearing(self._carrying(seat.obj, seat.bone, frames), seat.axes, seat.place, seen[:, :3])
+        return bearing(self._carrying(eyes.obj, eyes.bone, frames), eyes.axes, eyes.place, seen[:, :3])
+
+    def evaluated_bearing(self, seer: int, target: int, frames: Floats, later: Collection[float] = ()) -> Floats:
+        """It is quicker to evaluate at once as far as the frames that will be asked for `later`."""
+        eyes, seen = self._eyes(seer), self._evaluated(target, frames, later) @ np.append(self._eyes(target).place, 1)
+        return bearing(self._evaluated(seer, frames, later), eyes.axes, eyes.place, seen[:, :3])
+
+    def _evaluated(self, uid: int, frames: Floats, later: Collection[float]) -> Floats:
+        """As `_carrying`."""
+        eyes, done = self._eyes(uid), self._tracks[uid][0] if uid in self._tracks else ()
+        ends = (frames.min(), frames.max(), *later, *done)
+        if (span := (min(ends), max(ends))) != done:
+            self._tracks[uid] = (
+                span,
+                *evaluate_motion(self.scene, eyes.obj, eyes.bone, span, self._record_of, self.unanimated),
+            )
+        _, known, matrices = self._tracks[uid]
+        before = np.searchsorted(known, frames, "right") - 1
+        share = ((frames - known[before]) / (known[before + 1] - known[before]))[:, None, None]
+        matrices = matrices[before] + share * (matrices[before + 1] - matrices[before])
+        return matrices @ np.linalg.inv(eyes.obj.data.bones[eyes.bone].matrix_local) if eyes.bone else matrices
+
+    def _taken_apart(self, layer: Layer, owner: Any) -> Record | None:
+        return (
+            recover(records.load(layer, owner, key_rate_of(self.scene)), {}).record if records.stored(layer) else None
+        )
 
     def _carrying(self, obj: Any, bone: str, frames: Floats, at_rest: Collection[str] = ()) -> Floats:
         """The matrices that take a point of the object at rest to where the bone has it in the world."""
@@ -67,8 +96,6 @@ class OwnAnimation:
         return matrices
 
     def _world(self, obj: Any, frames: Floats) -> Floats:
-        if any(constraint.enabled and constraint.type in _PLACING for constraint in obj.constraints):
-            return np.array([obj.matrix_world])
         if not (parent := obj.parent):
             return self._basis(obj, frames)
         bone = parent.pose.bones.get(obj.parent_bone) if obj.parent_type == "BONE" and parent.pose else None
@@ -85,22 +112,24 @@ class OwnAnimation:
             [Address(place.id_data, place.path_from_id(name), item) for item in range(len(getattr(place, name)))]
             for name in names
         ]
-        if not any(self.own.has_curve(address) for row in addresses for address in row):
+        animated = self._own.animated(place.id_data)
+        has_deltas = place == place.id_data and any(path.startswith("delta_") for path, _ in animated)
+        if not has_deltas and not any(address[1:] in animated for row in addresses for address in row):
             return np.array([place.matrix_basis])
-        location, rotation, scale = (np.array([self.own.values(each, frames) for each in row]) for row in addresses)
+        location, rotation, scale = (np.array([self._own.values(each, frames) for each in row]) for row in addresses)
         return basis_matrices(location, rotation, scale, place.rotation_mode)
 
 
-def _seat_of(obj: Any) -> Seat:
+def _eyes_of(obj: Any) -> EyePlace:
     """By the head's bones, or else by the keys that blink. Anything else is looked at in its origin."""
     objects = parts_and_armatures(obj)
     for armature, _, head in heads(objects):
-        return Seat(armature, head.place, head.axes, head.bone, head.neck)
+        return EyePlace(armature, head.place, head.axes, head.bone, head.neck)
     lids = detect_face(shape_key_holders(objects), [], {}).get(BLINK, ())
     for mesh in (each for each in objects if lids and each.name == lids[0].object and each.type == "MESH"):
         data: Any = mesh.data
         keys = [data.shape_keys.key_blocks[lid.name] for lid in lids if lid.object == mesh.name]
         rest, *shut = (read_all(key.data, "co", 3, np.float32) for key in (data.shape_keys.reference_key, *keys))
         if (moved := np.linalg.norm(np.array(shut) - rest, axis=2).sum(axis=0)).any():
-            return Seat(mesh, np.average(rest, axis=0, weights=moved))
-    return Seat(obj, np.zeros(3))
+            return EyePlace(mesh, np.average(rest, axis=0, weights=moved))
+    return EyePlace(obj, np.zeros(3))

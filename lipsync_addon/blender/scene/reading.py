@@ -2,7 +2,7 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import bpy
 from bpy.types import Object, Scene
 
+from ...core.arrays import Floats
 from ...core.messages import LipSyncError
 from ...core.settings import Settings
 from ...keys.record import Baked, Record
@@ -18,6 +19,7 @@ from ...mapping.face.rig import FaceRig
 from ...mapping.preset import Preset, gathered
 from ...mapping.retarget import Address, Rig
 from ...pipeline.line import Line
+from ...pipeline.lip_seal import Expression
 from ...pipeline.plan import Plan
 from ...pipeline.shot import Shot
 from ..keys import records
@@ -32,9 +34,11 @@ from ..rig.edit.mapping_digest import setup_digest
 from ..storage.character_state import CharacterState
 from ..storage.takes import Takes
 from ..values import has_value
-from .expressions import Expressions
-from .head_positions import OwnAnimation
+from .expressions import read_expression
+from .head_positions import HeadPositions
+from .own_curves import OwnCurves
 from .sources import by_uid, fps_of, key_rate_of
+from .strip_settings import Sampling
 from .strips import own_lines, sound_track_of, strip_lines
 
 
@@ -70,8 +74,8 @@ def _looked_at(settings: Settings) -> int | None:
 class Sources:
     """The file's strips and takes, read once for all the characters of a bake."""
 
-    def __init__(self) -> None:
-        self.takes = Takes()
+    def __init__(self, sampling: Sampling = "keys") -> None:
+        self.takes, self.heads, self._sampling = Takes(), cache(HeadPositions), sampling
         self._new_ids: dict[tuple[int, str], str] = defaultdict(lambda: uuid.uuid4().hex[:16])
         self.strips = cache(self._strips)
         self.elsewhere = cache(self._elsewhere)
@@ -84,7 +88,8 @@ class Sources:
 
     def _strips(self, scene: Scene) -> list[Line]:
         return [
-            line if line.id else replace(line, id=self._new_ids[line.home, line.name]) for line in strip_lines(scene)
+            line if line.id else replace(line, id=self._new_ids[line.home, line.name])
+            for line in strip_lines(scene, self._sampling)
         ]
 
     def _elsewhere(self, scene: Scene) -> dict[str, list[Line]]:
@@ -103,6 +108,8 @@ class Reading:
         scene, character, fps = order.scene, order.character, key_rate_of(order.scene)
         controllers = outside_controllers(parts_and_armatures(character))
         self.state = state = CharacterState(scene, character, controllers)
+        self.heads = sources.heads(scene)
+        self.heads.unanimated |= dict.fromkeys(state.rests, state.unanimated)
         own = owners(character)
         self.parts = owners_in(controllers) | own
         found = [
@@ -169,10 +176,18 @@ class Reading:
     def mapping_digest(self) -> str:
         return setup_digest(self.order.character, self.order.settings.preset, self.mapping)
 
-    def own_animation(self, taken_apart: Sequence[Record]) -> OwnAnimation:
+    def own_curves(self, taken_apart: Sequence[Record]) -> OwnCurves:
         by_layer = dict(zip(self.layers, taken_apart, strict=True))
-        own = Expressions(self.parts, by_layer, self.state.unanimated, self.order.settings.nla)
-        return OwnAnimation(self.order.character, own)
+        return OwnCurves(lambda layer, _: by_layer.get(layer), self.state.unanimated)
+
+    def expression(self, rig: Rig, own: Callable[[Address], Floats]) -> Expression:
+        return read_expression(rig, own, self.parts, self.order.settings.nla)
+
+    def estimated_bearing(self, target: int, frames: Floats) -> Floats:
+        return self.heads.estimated_bearing(self.order.character.session_uid, target, frames)
+
+    def evaluated_bearing(self, target: int, frames: Floats, later: Collection[float] = ()) -> Floats:
+        return self.heads.evaluated_bearing(self.order.character.session_uid, target, frames, later)
 
     def has(self, address: Address) -> bool:
         return address.owner in self.parts and has_value(*address)

@@ -6,7 +6,7 @@ In a copy of the scene the strip's sound becomes a signal whose value is its own
 import time
 import wave
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ from ..audio.decoding import not_a_sound
 from ..compat import strip_frames
 from ..process.temporary import temporary_folder
 from ..process.worker import run_apart
+from .private_scene import private_scene
 from .sources import fps_of
 
 SIGNAL_RATE, MIX_RATE = 1000, 8000
@@ -74,13 +75,11 @@ def _extent(strip: Any) -> tuple[int, int]:
 @contextmanager
 def _bare_copy(home: Any) -> Iterator[Any]:
     """The scene's strips, without the objects and scenes that would be saved along with them."""
-    sounds, copy = set(bpy.data.sounds), home.copy()
-    try:
-        copy.camera = copy.world = copy.background_set = None
+    sounds = set(bpy.data.sounds)
+    with ExitStack() as undo:
+        undo.callback(lambda: bpy.data.batch_remove(set(bpy.data.sounds) - sounds))
+        copy = undo.enter_context(private_scene(home))
         copy.animation_data_clear()
-        for members in (copy.collection.objects, copy.collection.children):
-            for member in list(members):
-                members.unlink(member)
         for name in ("lipsync", "lipsync_cast", "lipsync_channels", "lipsync_takes"):
             copy.property_unset(name)
         for strip in copy.sequence_editor.strips_all:
@@ -88,8 +87,6 @@ def _bare_copy(home: Any) -> Iterator[Any]:
             if strip.type == "SCENE":
                 strip.scene = None
         yield copy
-    finally:
-        bpy.data.batch_remove([copy, *(set(bpy.data.sounds) - sounds)])
 
 
 def _play_saved(folder: Path, name: str, rounds: Sequence[Sequence[str]]) -> dict[str, Warp]:

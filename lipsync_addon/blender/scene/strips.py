@@ -16,18 +16,19 @@ from ..compat import sequencer_scene, strip_frames
 from ..rig import parts
 from .sources import absolute, fps_of, packed_digest
 from .speakers import cast, channel_speakers, scene_of, transcript_in, voice_speakers
-from .strip_settings import directed, strength_curves
+from .strip_settings import Sampling, StripSettings
 
 # What `measure_strips` has found in this run: each sound's audio track, and each retiming's warp.
 found_tracks: dict[int, int] = {}
 found_warps: dict[str, Warp] = {}
 
 
-def strip_lines(scene: bpy.types.Scene) -> list[Line]:
+def strip_lines(scene: bpy.types.Scene, sampling: Sampling = "none") -> list[Line]:
     """Every sound strip that plays along with the scene, in order of time, muted ones included."""
-    lines = list(own_lines(scene))
+    lines = list(own_lines(scene, sampling))
     if edit := sound_track_of(scene):
-        lines += _seen_through(shots, edit, scene) if (shots := _shots_of(scene, edit)) else own_lines(edit)
+        heard = own_lines(edit, sampling)
+        lines += _seen_through(heard, shots, edit, scene) if (shots := _shots_of(scene, edit)) else heard
     return sorted(lines, key=lambda line: line.start)
 
 
@@ -72,28 +73,30 @@ def _shots_of(scene: bpy.types.Scene, edit: bpy.types.Scene) -> list[Any]:
     return [strip for strip in _all_strips(edit) if strip.type == "SCENE" and strip.scene == scene]
 
 
-def own_lines(scene: Any) -> Iterator[Line]:
+def own_lines(scene: Any, sampling: Sampling = "none") -> Iterator[Line]:
     editor, fps, speakers = scene.sequence_editor, fps_of(scene), channel_speakers(scene)
-    curves = strength_curves(scene)
+    settings = StripSettings(scene, sampling)
     for strip in editor.strips if editor else ():
-        for line in _lines_in(strip, editor, scene, fps, curves):
+        for line in _lines_in(strip, editor, scene, fps, settings):
             yield _with_speaker(line, speakers.get(strip.channel))
 
 
 def _lines_in(
-    strip: Any, parent: Any, scene: bpy.types.Scene, fps: float, curves: Any, metas: Sequence[Any] = ()
+    strip: Any, parent: Any, scene: bpy.types.Scene, fps: float, settings: StripSettings, metas: Sequence[Any] = ()
 ) -> Iterator[Line]:
     if strip.type not in ("SOUND", "META"):
         return
     frames = strip_frames(strip)
     start, end = frames.left / fps, frames.right / fps
-    muted = strip.mute or (strip.channel < len(parent.channels) and parent.channels[strip.channel].mute)
+    muted = settings.is_muted(strip) or (
+        strip.channel < len(parent.channels) and settings.is_muted(parent.channels[strip.channel])
+    )
     if strip.type == "META":
         chain = (*metas, (strip, _differs_from_contents(strip)))
-        for line in (line for inner in strip.strips for line in _lines_in(inner, strip, scene, fps, curves, chain)):
+        for line in (line for inner in strip.strips for line in _lines_in(inner, strip, scene, fps, settings, chain)):
             # What was measured has been through its meta strips already.
             heard = replace(line, muted=line.muted or muted) if line.timing else _cropped(line, start, end, muted)
-            heard = directed(heard, strip, curves)
+            heard = settings.directed(heard, strip)
             yield replace(_with_speaker(heard, strip.lipsync_speaker), metas=(*line.metas, strip.name))
     elif sound := strip.sound:
         # Blender skips a whole number of frames, even where a new frame rate has left the soft trim fractional.
@@ -120,7 +123,7 @@ def _lines_in(
         line = _with_speaker(line, strip.lipsync_speaker)
         is_retimed = len(strip.retiming_keys) > 1 or any(differs for _, differs in metas)
         line = _as_measured(line, [*(meta for meta, _ in metas), strip], fps) if is_retimed else line
-        yield directed(line, strip, curves)
+        yield settings.directed(line, strip)
 
 
 def _with_speaker(line: Line, speaker: Any) -> Line:
@@ -160,7 +163,9 @@ def _cropped(line: Line, start: float, end: float, muted: bool = False) -> Line:
     return replace(line, start=start, end=end, muted=line.muted or muted or start >= end)
 
 
-def _seen_through(shots: list[Any], edit: bpy.types.Scene, scene: bpy.types.Scene) -> Iterator[Line]:
+def _seen_through(
+    lines: Iterator[Line], shots: list[Any], edit: bpy.types.Scene, scene: bpy.types.Scene
+) -> Iterator[Line]:
     """The edit's sounds, moved to the frames of `scene` that its scene strips show while they play."""
     fps = fps_of(edit)
     problem = None
@@ -175,12 +180,10 @@ def _seen_through(shots: list[Any], edit: bpy.types.Scene, scene: bpy.types.Scen
         windows[shift] = min(left, frames.left), max(right, frames.right)
         if len(getattr(shot, "retiming_keys", ())) > 1:
             problem = Message("The scene strip '{name}' is retimed: reset its retiming", name=shot.name)
-    for line in own_lines(edit):
+    for line in lines:
         for shift, (left, right) in windows.items():
             seen = _cropped(line, left / fps, right / fps)
             if seen.start < seen.end:
                 origin, start, end = (time + shift / fps for time in (seen.origin, seen.start, seen.end))
-                if animated := seen.delivery.animated_strength:
-                    animated = replace(animated, times=animated.times + shift / fps)
-                    seen = replace(seen, delivery=seen.delivery._replace(animated_strength=animated))
+                seen = replace(seen, delivery=seen.delivery.shifted(shift / fps))
                 yield replace(seen, origin=origin, start=start, end=end, problem=seen.problem or problem)

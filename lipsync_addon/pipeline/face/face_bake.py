@@ -22,7 +22,8 @@ from ..line import Line
 from ..performing import Performance, Speech, owners_of, thinned
 from ..plan import Group, Plan
 from ..report import Report
-from .stretches import AROUND, Other, attention
+from .gaze import gaze
+from .stretches import AROUND, OtherSpeech
 
 TOLERANCE = 0.008  # a quarter of a degree, for the eyes and the head
 GIVING_WAY = 0.16  # seconds in which an emotion leaves lips that cannot be measured, before they close
@@ -34,7 +35,7 @@ _LACKING = {
 }
 
 
-class Acting:
+class FaceBake:
     def __init__(
         self,
         plan: Plan,
@@ -51,13 +52,15 @@ class Acting:
         self.rig = _usable(plan, report)
         self.face = replace(face, **dict.fromkeys((part for part in PARTS if not self.rig.has(PARTS[part])), 0))  # type: ignore[arg-type]
 
-        watch = plan.face_stretches[group]
+        stretch = plan.face_stretches[group]
         spoken = [other for line in placed for other in _turns_of(line, turns.get(line, ()))]
-        others = sorted([*watch.others, *spoken], key=lambda other: other[:2])
-        start, end = (watch.start - early, watch.end - early) if math.isfinite(watch.start) else _around(placed, spoken)
+        others = sorted([*stretch.others, *spoken], key=lambda other: other[:2])
+        start, end = (
+            (stretch.start - early, stretch.end - early) if math.isfinite(stretch.start) else _around(placed, spoken)
+        )
         others = [other for other in others if other.speaker not in (None, *shot.parts)]
         first = math.ceil(start * shot.shown_fps - 1e-4)
-        stage = FaceContext(
+        context = FaceContext(
             first,
             max(math.ceil(end * shot.shown_fps - 1e-4) - 1, first + 1),
             shot.shown_fps,
@@ -73,11 +76,11 @@ class Acting:
                 for line, take in placed.items()
             ],
             [other[:2] for other in others],
-            partial(attention, shot, plan.own_animation, others),
-            watch.joined,
-            plan.listener if watch.listens else "",
+            partial(gaze, shot, plan.evaluated_bearing, others),
+            stretch.joined,
+            plan.listener if stretch.listens else "",
         )
-        self.frames = play_face(stage)
+        self.frames = play_face(context)
         self._closures: list[int] = []
         self._is_measured = True
         moods = (row for row in EMOTION_ROWS.values() if row in self.frames.channels and not self.rig.has([row]))
@@ -102,7 +105,7 @@ class Acting:
 
     def joined(self, mouth: Mapping[Line, Speech]) -> Steps[dict[Line, Speech]]:
         """Each line's keys with those of the face. A control that both move gets the sum."""
-        shot, stretch = self.shot, self.shot.fps / self.shot.shown_fps
+        shot, rate = self.shot, self.shot.fps / self.shot.shown_fps
         spoken = {address: channel for speech in mouth.values() for address, (channel, _) in speech.items()}
         channels = self._channels(spoken.keys())
         channels = {address: each for address, each in channels.items() if not (address in spoken and each[0].stepped)}
@@ -113,13 +116,13 @@ class Acting:
             for address in channels
             if address in spoken
         }
-        reached = [round(frame / stretch) for keys in shared.values() for frame in keys[[0, -1], k.FRAME].tolist()]
+        reached = [round(frame / rate) for keys in shared.values() for frame in keys[[0, -1], k.FRAME].tolist()]
         first, last = min([self.frames.first, *reached]), max([self.frames.last, *reached])
         numbers = np.arange(first, last + 1)
         for address, (channel, values) in channels.items():
             values = np.pad(values, (self.frames.first - first, last - self.frames.last), "edge")
             if address in shared:
-                values = (values + k.evaluate(shared[address], numbers * stretch) - channel.rest).clip(max=channel.high)
+                values = (values + k.evaluate(shared[address], numbers * rate) - channel.rest).clip(max=channel.high)
             channels[address] = channel, values
 
         frames = Frames(first, {"": np.zeros(len(numbers))}, "BEZIER")
@@ -130,7 +133,7 @@ class Acting:
         }
         closures = [frame - first for frame in self._closures if first <= frame <= last]
         performance = Performance(frames, owners, np.ones(len(numbers)))
-        keys = yield from thinned(performance, channels, len(heard), stretch, exact, closures, TOLERANCE)
+        keys = yield from thinned(performance, channels, len(heard), rate, exact, closures, TOLERANCE)
         return {
             line: {address: each for address, each in mouth[line].items() if address not in shared} | own
             for line, own in zip(self.placed, keys, strict=True)
@@ -171,7 +174,7 @@ def _usable(plan: Plan, report: Report) -> FaceRig:
     report.notes += rig.notes
     report.notes += (_lacks(shot.name, _LACKING[part]) for part in wanted if not rig.has(PARTS[part][:1]))
     lids = [control for control in rig.controls if BLINK in control.amounts]
-    if not (keyed := {control.address for control in lids if plan.own_animation.is_keyed(control.address)}):
+    if not (keyed := {control.address for control in lids if plan.own_curves.is_keyed(control.address)}):
         return rig
     if "blinks" in wanted:
         report.notes.append(Message("You have keyed the eyelids of '{name}', so no blinks were added", name=shot.name))
@@ -182,16 +185,16 @@ def _lacks(name: str, part: Message | str) -> Message:
     return Message("Skipped {part}: '{name}' has no control for that. Add one under Mapping", name=name, part=part)
 
 
-def _turns_of(line: Line, turns: Sequence[Turn]) -> list[Other]:
+def _turns_of(line: Line, turns: Sequence[Turn]) -> list[OtherSpeech]:
     """Of all the voices of a recording that is shared."""
     if not line.takes_turns or not turns:
         return []
     cast, times = dict(line.casting.voices), line.played_at(np.array([turn[:2] for turn in turns])).tolist()
-    found = (Other(start, end, cast.get(turn.voice)) for (start, end), turn in zip(times, turns, strict=True))
+    found = (OtherSpeech(start, end, cast.get(turn.voice)) for (start, end), turn in zip(times, turns, strict=True))
     return [other for other in found if other.end > line.start and other.start < line.end]
 
 
-def _around(placed: Mapping[Line, Take], turns: Sequence[Other]) -> tuple[float, float]:
+def _around(placed: Mapping[Line, Take], turns: Sequence[OtherSpeech]) -> tuple[float, float]:
     """The stretch that a file's face lasts."""
     times = [time for turn in turns for time in turn[:2]]
     for line, take in placed.items():
