@@ -8,11 +8,9 @@ from ..core.arrays import Floats
 from ..core.mouth.movements import Lips, MouthMotion
 from ..core.mouth.nearest_mix import nearest_mix
 from ..core.mouth.poses import TYPICAL_LIPS
-from ..core.mouth.stand_ins import shared_out, stand_in
+from ..core.mouth.stand_ins import shared_out
 from ..core.phones import PHONE_ROWS, SHAPE_OF_ROW
 from ..core.visemes import SHAPES, SILENCE
-
-__all__ = ["mixed", "nearest_shares", "share_out", "stand_in"]
 
 # An open vowel that seems smaller or larger than this, beside the typical one, was not measured at the lips.
 _LIKELY_SIZES = (0.15, 6.0)

@@ -6,10 +6,10 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from ..core.mouth.stand_ins import stand_in
 from ..core.phones import PHONE_ROWS, SHAPE_OF_ROW
 from ..core.timeline import Frames
 from ..core.visemes import SHAPES, SILENCE, TOUCHING
-from .blend import stand_in
 
 # The mouth rests below this share of the take's strongest pose, and a weaker stand-in than this is not drawn.
 _THRESHOLD = 0.3

@@ -8,14 +8,13 @@ from itertools import pairwise
 
 from ..core.messages import LipSyncError
 from .detect import Holder, detect
-from .names import is_other_part, plain
+from .names import is_other_part, plain, unnumbered
 from .preset import LAYER, ROWS, Preset, Target, gathered
 
 SKIP = "-"  # in a list of drawings, one that is no mouth
 # A capital starts a word, as in `HappyA`.
 _WORD = re.compile(r"[^\W_]+?(?:(?<=[a-z]{2})(?=[A-Z])|(?![^\W_]))")
 MOUTH = re.compile(r"mouth|(?<![a-z])lips?(?![a-z])|viseme|口|くち|boca|bouche|mund", re.IGNORECASE)
-_NUMBERING = re.compile(r"\.\d{3}$")
 _MOUTH_WORD = re.compile(r"mouths?|mth|lips?|visemes?|口", re.IGNORECASE)
 _MOOD_OR_ANGLE = re.compile(
     r"happy|angry|sad|mad|neutral|normal|smil|frown|scared|shout|surpris|front|side|profile|quarter|[笑怒泣横]|正面"
@@ -68,7 +67,7 @@ def in_order(
 
 def detect_sets(holder: Holder, groups: Mapping[str, str], families: Sequence[Preset]) -> Preset | None:
     """Layers or objects that come in sets, by their names (`happy_A`, `A.sad`) or by the `groups` that they are in."""
-    texts = {name: _NUMBERING.sub("", name) for name in holder.names}
+    texts = {name: unnumbered(name) for name in holder.names}
     counts = Counter(texts.values())
     candidates: dict[str, dict[str, str]] = {}
     for name, text in texts.items():

@@ -33,10 +33,15 @@ _DISTINCTIVE = 7
 _MANY = 3
 
 
+def unnumbered(name: str) -> str:
+    """Without Blender's `.001`."""
+    return re.sub(r"\.\d{3}$", "", name)
+
+
 @lru_cache(maxsize=16384)
 def plain(name: str) -> str:
     """The letters and numbers of a name, without case, width, leading zeros or Blender's `.001`."""
-    text = re.sub(r"\.\d{3}$", "", unicodedata.normalize("NFKC", name).casefold())
+    text = unnumbered(unicodedata.normalize("NFKC", name).casefold())
     text = re.sub(r"^(.+)[.:|]\1$", r"\1", text)  # some exporters write `aa.aa`
     return re.sub(r"(?<!\d)0+(?=\d)|[\W_]", "", text)
 
@@ -155,7 +160,7 @@ def _group(
 
 
 def _is_sure(prefix: str, hit: _Hit, owner: str) -> bool:
-    namespace = _NAMESPACE.match(re.sub(r"\.\d{3}$", "", hit.key))
+    namespace = _NAMESPACE.match(unnumbered(hit.key))
     return bool(
         not prefix
         or _MOUTH_PREFIX.search(prefix)

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from ..core.phones import BREATH, PHONE_ROWS, PHONES_OF, SHAPE_OF, row_of
 from ..core.visemes import CONSONANTS, SHAPES, SILENCE, VOWELS
+from .names import unnumbered
 from .preset import JAW, Preset, Signs, Target
 from .spelling import CLOSED, VOWEL_SPELLINGS, Spelling, spelling_of
 
@@ -32,7 +33,7 @@ def own_families(keys: tuple[str, ...]) -> tuple[Preset, ...]:
 
 def _sets(keys: Sequence[str]) -> Iterator[Names]:
     """For each prefix and suffix that several keys share, what lies between them, where that spells sounds."""
-    texts = [re.sub(r"\.\d{3}$", "", unicodedata.normalize("NFKC", key)) for key in keys]
+    texts = [unnumbered(unicodedata.normalize("NFKC", key)) for key in keys]
     places = {text: [found.start() for found in re.finditer(r"[^\W\d_]", text)] for text in texts}
     letters = {text: "".join(text[place].lower()[0] for place in places[text]) for text in places}
     starts = Counter(each[:end] for each in letters.values() for end in range(len(each)))

@@ -53,7 +53,7 @@ def _eulers(quaternions: Floats, order: str) -> Floats:
 def turned_further(first: Floats, then: Floats, mode: str) -> Floats:
     """One rotation after another, in the first one's own axes. All are quaternions, or axes and angles, as rows."""
     if mode == "AXIS_ANGLE":
-        first, then = (in_mode(_vectors(rows), "QUATERNION") for rows in (first, then))
+        first, then = (in_mode(vectors_of(rows), "QUATERNION") for rows in (first, then))
     w = first[0] * then[0] - (first[1:] * then[1:]).sum(axis=0)
     axis = first[0] * then[1:] + then[0] * first[1:] + np.cross(first[1:], then[1:], axis=0)
     if mode == "QUATERNION":
@@ -62,5 +62,5 @@ def turned_further(first: Floats, then: Floats, mode: str) -> Floats:
     return in_mode(axis * 2 * np.arctan2(sine, w) / sine.clip(1e-12), mode)
 
 
-def _vectors(axis_angles: Floats) -> Floats:
+def vectors_of(axis_angles: Floats) -> Floats:
     return np.asarray(axis_angles[1:] * axis_angles[0] / np.linalg.norm(axis_angles[1:], axis=0).clip(1e-12))

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.layers import ROWS_PER_SECOND
 from ..core.settings import AUTO, Motion
 from ..core.thinning import thin
 from ..core.timeline import Curves, Interpolation, Take
@@ -13,7 +14,6 @@ from ..core.visemes import SILENT_DB, VOLUME
 from .player import play
 from .table import cue_table
 
-ROWS_PER_SECOND = 100
 FIRST_FRAME = 1  # where a bake puts time 0 in a new scene; stepped motion counts from it
 
 

@@ -10,8 +10,8 @@ from ..core.timeline import Cue, Curves, Frames, Take
 from ..core.visemes import SHAPES, SILENCE, TONGUE_UP, VOLUME
 from .curves import curves_of_cues, play_curves
 from .grid import overlaid, trimmed
-from .natural import play_natural
 from .natural.beats import LEAD
+from .natural.motion import play_natural
 from .phones import with_phones
 from .sizes import resized
 from .study import play_study

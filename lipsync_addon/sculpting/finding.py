@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
+from ..core.numerics import transformed
 from .features import chin_below, is_upside_down, nose_above, strangeness
 from .mouth import MeshMouth, gap_near, smoothed, triangles_near
 from .profiles import Gap, gaps_in, profile_of
-from .surface import Surface, transformed
+from .surface import Surface
 from .views import View, views_of
 
 _PIECES_TRIED = 12

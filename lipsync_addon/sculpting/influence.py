@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Indices
+from ..core.numerics import ease
 from .mouth import MeshMouth
-from .surface import distances_along, ease
+from .surface import distances_along
 
 _CORNER_SHARE = 0.42  # of the jaw's swing
 _REACH = 3.2  # jaw sizes along the skin, beyond which nothing moves

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices
 from ..core.messages import LipSyncError
+from ..core.numerics import transformed
 from .profiles import DETOUR, Gap, gaps_in, profile_of
-from .surface import transformed
 
 Point = tuple[float, float, float]
 

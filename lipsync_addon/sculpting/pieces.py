@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
+from ..core.numerics import ease
 from .influence import Bearings, reach_of
 from .mouth import MeshMouth
-from .surface import Surface, ease, nearest
+from .surface import Surface, nearest
 
 _TONGUE = re.compile(r"tongue|tounge|舌", re.IGNORECASE)
 _TEETH = re.compile(r"teeth|tooth|gum|歯", re.IGNORECASE)

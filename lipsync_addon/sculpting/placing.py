@@ -4,10 +4,11 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
 from ..core.messages import LipSyncError
+from ..core.numerics import transformed, unit
 from .features import nose_above
 from .mouth import Marks, MeshMouth, gap_near, smoothed, triangles_near
 from .profiles import profile_of
-from .surface import Surface, nearest, transformed, unit
+from .surface import Surface, nearest
 
 _SLICES = 17
 _DETOUR = 1.35  # where the artist says that there is a mouth, a dent will do

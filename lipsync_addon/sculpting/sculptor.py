@@ -7,11 +7,12 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.mouth.movements import TONGUE_OUT
 from ..core.mouth.poses import POSES
+from ..core.numerics import ease, transformed
 from ..core.visemes import TONGUE_UP
 from .influence import Weights, bearings_on_skin, hinge_of, weights_of
 from .mouth import MeshMouth
 from .pieces import sort_pieces
-from .surface import Surface, ease, transformed
+from .surface import Surface
 
 # How much of a gap at rest each shape closes, where that is not half.
 _SHUT = {"PP": 1.05, "FF": 0.8, "ou": 0.7, "aa": 0.3, "E": 0.3, "ih": 0.3, TONGUE_UP: 0.0}

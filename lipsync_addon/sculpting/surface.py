@@ -3,12 +3,12 @@
 import heapq
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import Floats, Indices, Mask
+from ..core.numerics import unit
 
 _SAME_PLACE = 2e-6  # of the whole size
 
@@ -132,19 +132,3 @@ def nearest(points: Floats, among: Floats) -> tuple[Indices, Floats]:
             squares += (block[:, axis, None] - among[:, axis]) ** 2
         found[start : start + 256] = squares.argmin(axis=1)
     return found, np.linalg.norm(points - among[found], axis=1)
-
-
-def transformed(points: Floats, matrix: NDArray[np.floating[Any]]) -> Floats:
-    """(..., 3) points through a 3 by 3 or 4 by 4 matrix."""
-    turned = np.einsum("ij,...j->...i", matrix[:3, :3], points)
-    return np.asarray(turned + matrix[:3, 3] if len(matrix) == 4 else turned)
-
-
-def unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-300))
-
-
-def ease(values: Floats, start: Floats | float, end: Floats | float) -> Floats:
-    """Smoothstep: 0 at `start` and 1 at `end`, which may be the lower."""
-    share = np.clip((values - start) / (end - start), 0, 1)
-    return np.asarray(share * share * (3 - 2 * share))

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lipsync_addon.core.mouth.stand_ins import stand_in
 from lipsync_addon.core.timeline import Frames
 from lipsync_addon.core.visemes import SHAPES, VISEMES, VOWELS
-from lipsync_addon.mapping.blend import mixed, share_out, stand_in
+from lipsync_addon.mapping.blend import mixed, share_out
 from lipsync_addon.mapping.choose_drawings import choose_drawings
 
 EVERY_DRAWING = {viseme: viseme for viseme in VISEMES}

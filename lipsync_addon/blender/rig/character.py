@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Object
 
+from ...core.arrays import Floats
+from ...core.numerics import transformed
 from ...mapping.detect import has_mouth
 from ...mapping.library import shipped_presets
 from ...mapping.names import plain
 from .detect.inventory import shape_key_holders, shape_keys
+from .drivers import targets_of
 from .edit.store import stored_text
 
 _FACE_PART = re.compile(r"teeth|tooth|tongue|gum|jaw|beard|mustache|moustache|brow|lash|eye|歯|舌", re.IGNORECASE)
@@ -60,17 +62,13 @@ def _slider_boards(character: Object, own: Sequence[Object], is_skinned: bool) -
         # Beside a head that has no skeleton either, a mesh that is seen may be another character.
         if obj.parent.type == "EMPTY" and (is_skinned or obj.hide_render or not getattr(obj.data, "polygons", None))
     ]
-    read = {source for obj in own for source in _driver_sources(shape_keys(obj))} if boards else set()
+    animated = (keys.animation_data for obj in own if boards and (keys := shape_keys(obj)))
+    read = {target.id for data in animated if data for target in targets_of(data.drivers)}
     return [
         obj
         for obj in boards
         if read & {obj, obj.data, shape_keys(obj)} or getattr(obj, "mmd_type", "") == "PLACEHOLDER"
     ]
-
-
-def _driver_sources(owner: Any) -> list[Any]:
-    curves = owner.animation_data.drivers if owner and owner.animation_data else ()
-    return [target.id for curve in curves for variable in curve.driver.variables for target in variable.targets]
 
 
 def character_of(obj: Object) -> Object:
@@ -120,9 +118,12 @@ def _are_rivals(first: Object, second: Object, root: Object) -> bool:
 
 
 def _are_apart(first: Object, second: Object) -> bool:
-    boxes = []
-    for obj in (first, second):
-        matrix = np.array(obj.matrix_world)
-        boxes.append(np.array(obj.bound_box) @ matrix[:3, :3].T + matrix[:3, 3])
-    gap = np.maximum(boxes[0].min(axis=0) - boxes[1].max(axis=0), boxes[1].min(axis=0) - boxes[0].max(axis=0))
-    return bool(gap.max() > 0.1 * min(np.ptp(box, axis=0).max() for box in boxes))
+    one, other = world_box(first), world_box(second)
+    gap = np.maximum(one[0] - other[1], other[0] - one[1])
+    return bool(gap.max() > 0.1 * min(np.ptp(box, axis=0).max() for box in (one, other)))
+
+
+def world_box(obj: Object) -> Floats:
+    """[lowest or highest, axis]"""
+    corners = transformed(np.array(obj.bound_box), obj.matrix_world)
+    return np.array([corners.min(axis=0), corners.max(axis=0)])

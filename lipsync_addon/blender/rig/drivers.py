@@ -2,12 +2,12 @@
 
 import ast
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
 import bpy
-from bpy.types import ID, DriverVariable, FCurve, Object, PoseBone, ShapeKey
+from bpy.types import ID, DriverTarget, DriverVariable, FCurve, Object, PoseBone, ShapeKey
 
 from ...core.messages import Message
 from .control import (
@@ -40,12 +40,17 @@ def all_drivers(objects: Sequence[Object]) -> list[FCurve]:
     ]
 
 
+def targets_of(curves: Iterable[FCurve]) -> list[DriverTarget]:
+    """All that the drivers read."""
+    drivers = (curve.driver for curve in curves if curve.driver)
+    return [target for driver in drivers for variable in driver.variables for target in variable.targets]
+
+
 def outside_controllers(objects: Sequence[Object]) -> list[Object]:
     """The other objects that their drivers read, directly or through each other."""
     found, newest = dict.fromkeys(objects), list(objects)
     while newest:
-        drivers = (curve.driver for curve in all_drivers(newest) if curve.driver)
-        read = (target.id for driver in drivers for variable in driver.variables for target in variable.targets)
+        read = (target.id for target in targets_of(all_drivers(newest)))
         newest = list(dict.fromkeys(each for each in read if isinstance(each, Object) and each not in found))
         found |= dict.fromkeys(newest)
     return list(found)[len(objects) :]

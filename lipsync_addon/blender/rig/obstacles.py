@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from bpy.types import PoseBone, ShapeKey
 
 from ...core.messages import Message
@@ -59,12 +58,3 @@ def _bone_obstacle(bone: PoseBone, control: Control) -> Message | None:
                 constraint=constraint.name,
             )
     return None
-
-
-def reach(key: ShapeKey) -> float:
-    """How far a shape key moves its furthest point."""
-    positions = np.empty((2, len(key.data) * 3), dtype=np.float32)
-    for row, block in zip(positions, (key, key.relative_key), strict=True):
-        points: Any = block.data
-        points.foreach_get("co", row)
-    return float(np.abs(positions[0] - positions[1]).max(initial=0))

@@ -7,10 +7,10 @@ from bpy.types import Object, ShapeKey
 
 from ...core.messages import LipSyncError, Message, listed
 from ...core.mouth.movements import JAW_OPEN, MOVEMENTS
+from ...core.mouth.stand_ins import stand_in
 from ...core.phones import PHONE_ROWS, SHAPE_OF_ROW
 from ...core.visemes import SHAPES, SILENCE, TONGUE_UP
 from ...mapping import retarget
-from ...mapping.blend import stand_in
 from ...mapping.capture import CAPTURED_SHAPES, mouth_columns, route
 from ...mapping.detect import column_targets
 from ...mapping.movement_rows import as_played
@@ -21,10 +21,9 @@ from .character import character_of, parts_and_armatures
 from .control import rotation_attribute
 from .detect.drawings import likely_texture
 from .detect.inventory import bone_holders, shape_key_holders
-from .detect.measuring import find_face
+from .detect.measuring import find_face, key_offsets
 from .detect.search import Found, find_mapping
 from .drawings.keyable_mapping import as_keyed
-from .obstacles import reach
 from .wiring import Wire, wire_up
 
 _NAMES_SHOWN = 20
@@ -105,8 +104,9 @@ def _lips_press(wires: Sequence[Wire]) -> bool:
     openers = [wire for wire in wires if "aa" in wire.amounts and isinstance(wire.control.place, ShapeKey)]
     if not closers or any(len(wire.amounts.keys() - PHONE_ROWS) > 1 for wire in (*closers, *openers)):
         return False
-    closing, opening = (max((reach(wire.control.place) for wire in keys), default=0.0) for keys in (closers, openers))
-    return closing >= 0.05 * opening
+    reach = {wire: abs(key_offsets(wire.control.user, wire.control.place)).max(initial=0) for wire in closers + openers}
+    closing, opening = (max((reach[wire] for wire in keys), default=0.0) for keys in (closers, openers))
+    return bool(closing >= 0.05 * opening)
 
 
 def _nothing_matches(character: Object, found: Found, columns: Sequence[str]) -> LipSyncError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from bpy.types import ID, Object
@@ -17,7 +18,7 @@ from .bones.poses import bone_poses, pose_offsets
 from .control import Control, attribute_control, has_keys, property_control, shape_key_control
 from .detect.inventory import drawing_layers, property_place, shape_keys
 from .drawings.grease_pencil import drawn_frames, time_offsets
-from .drawings.textures import Textures
+from .drawings.textures import placement_of, showing
 
 Moved = Iterator[tuple[Control, float]]
 
@@ -28,7 +29,7 @@ class TargetControls:
     def __init__(self, targets: Sequence[Target], objects: Sequence[Object]) -> None:
         self.by_name = {obj.name: obj for obj in objects}
         parts = list(self.by_name.values())
-        self.textures = Textures()
+        self.placement = cache(placement_of)  # the UVs are read once, however many cells are asked for
         self.poses = {
             _pose_key(target): action_values(target.name, self.object_of(target), parts, target.value)
             for target in targets
@@ -78,7 +79,7 @@ class TargetControls:
 
     def _switches(self, target: Target, obj: Object) -> Moved:
         if target.kind in preset.TEXTURE_KINDS:
-            yield from ((each, value - each.rest) for each, value in self.textures.settings(target, obj).items())
+            yield from ((each, value - each.rest) for each, value in showing(target, obj, self.placement).items())
         elif target.kind == preset.INDEX:
             control = _slider(target, obj)
             yield control, (target.value or 0) - control.rest

@@ -8,12 +8,14 @@ from bpy.types import Object, Scene
 
 from ...core.arrays import Floats
 from ...core.messages import LipSyncError, Message
+from ...core.numerics import transformed
 from ...sculpting.finding import Finding, find_mouth
 from ...sculpting.mouth import Marks, MeshMouth
 from ...sculpting.placing import placed_mouth
 from ...sculpting.sculptor import Sculptor
-from ...sculpting.surface import nearest, stitched, transformed
+from ...sculpting.surface import nearest, stitched
 from ..rig import character_of, parts
+from ..rig.character import world_box
 from .meshes import Part, poses_of, read_part
 
 # These build a new surface, in which the lips are no longer those of the mesh.
@@ -125,17 +127,12 @@ def obstacle(obj: Any) -> Message | None:
     return None
 
 
-def _box(obj: Object) -> Floats:
-    corners = transformed(np.array(obj.bound_box), np.array(obj.matrix_world))
-    return np.array([corners.min(axis=0), corners.max(axis=0)])
-
-
 def _is_loose_in(obj: Object, meshes: list[Object]) -> bool:
     """Whether this is something small within a head, such as teeth that were never parented to it."""
     if obj.type != "MESH" or obj.hide_render or obj.mode == "EDIT" or obj.find_armature():
         return False
-    low, high = _box(obj)
-    for outer_low, outer_high in map(_box, meshes):
+    low, high = world_box(obj)
+    for outer_low, outer_high in map(world_box, meshes):
         size = np.linalg.norm(outer_high - outer_low)
         inside = (low > outer_low - 0.05 * size).all() and (high < outer_high + 0.05 * size).all()
         if inside and np.linalg.norm(high - low) < 0.6 * size:

@@ -6,7 +6,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Floats, Indices, Mask
-from ...sculpting.surface import transformed
+from ...core.numerics import transformed
 from ..values import read_all
 
 

@@ -4,17 +4,19 @@ import json
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ...core.messages import LipSyncError, Message, listed
 from ...core.timeline import MAX_HOURS, MAX_SECONDS
 from ...core.visemes import MAX_WEIGHT
 
+T = TypeVar("T")
 Place = int | Message  # a row, or a description where the format has no rows
 
 _HEAD_LINES = 200
@@ -135,6 +137,11 @@ class Document:
             raise self.error(place, cause)
         return seconds
 
+    def above_zero(self, number: float, place: Place, field: str) -> float:
+        if number <= 0:
+            raise self.error(place, Message("'{field}' must be above 0", field=field))
+        return number
+
     def check_weight(self, weight: float, place: Place, field: str) -> None:
         if not abs(weight) <= MAX_WEIGHT:
             cause = Message("'{field}' is {value}, but weights go from 0 to 1", field=field, value=f"{weight:g}")
@@ -208,11 +215,10 @@ def _after_gap(text: str, start: int) -> int:
     return gap.end() if gap else start
 
 
-def distinct(names: Sequence[str]) -> list[str]:
-    """The names of speakers, numbered where one repeats."""
-    counts: dict[str, int] = {}
-    result = []
-    for name in names:
-        counts[name] = counts.get(name, 0) + 1
-        result.append(name if counts[name] == 1 else f"{name} ({counts[name]})")
-    return result
+def by_name(pairs: Iterable[tuple[str, T]]) -> dict[str, T]:
+    """What each speaker says. A name that repeats is numbered."""
+    counts, found = Counter[str](), {}
+    for name, said in pairs:
+        counts[name] += 1
+        found[name if counts[name] == 1 else f"{name} ({counts[name]})"] = said
+    return found

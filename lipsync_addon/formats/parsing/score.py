@@ -31,12 +31,11 @@ class _Clock:
         self.document = document
         self.beats, self.moments, self.beat_lengths = [0.0], [0.0], [0.0]
         for tempo in sorted(tempos, key=lambda tempo: tempo.start):
-            if tempo.beats_per_minute <= 0:
-                raise document.error(tempo.place, Message("'{field}' must be above 0", field="Tempo"))
-            self.beat_lengths[0] = self.beat_lengths[0] or 60 / tempo.beats_per_minute
+            length = 60 / document.above_zero(tempo.beats_per_minute, tempo.place, "Tempo")
+            self.beat_lengths[0] = self.beat_lengths[0] or length
             self.moments.append(self.seconds(tempo.start, tempo.place))
             self.beats.append(tempo.start)
-            self.beat_lengths.append(60 / tempo.beats_per_minute)
+            self.beat_lengths.append(length)
 
     def seconds(self, beat: float, place: Place) -> float:
         last = max(bisect(self.beats, beat) - 1, 0)

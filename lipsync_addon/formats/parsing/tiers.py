@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...core.visemes import VOWELS
 from . import phones
-from .document import distinct
+from .document import by_name
 from .segments import Segment, known_share
 
 ALPHABETS = (phones.ipa, phones.arpabet, phones.japanese, phones.visemes, phones.sampa)
@@ -48,7 +48,7 @@ def phone_tiers(tiers: Sequence[Tier]) -> dict[str, list[Segment]]:
     else:
         speech = [tier for tier in spoken if not _WORDS.search(tier.name) and _is_speech(tier)]
         found = [tier for tier in speech if _HINT.search(tier.name)] or _without_markers(speech) or named
-    return dict(zip(distinct([tier.name for tier in found]), (tier.segments for tier in found), strict=True))
+    return by_name(found)
 
 
 def word_tier(tiers: Sequence[Tier], speaker: str, only_speaker: bool) -> list[Segment]:

@@ -7,7 +7,7 @@ from itertools import groupby
 from ...core.messages import LipSyncError, Message
 from ...core.timeline import Take, Word
 from ..parsing import phones
-from ..parsing.document import Document, Place, distinct, excerpt
+from ..parsing.document import Document, Place, by_name, excerpt
 from ..parsing.segments import Segment, to_take
 
 _SIGNATURE = re.compile(r"(?im)^\W*lipsync +version")
@@ -76,7 +76,7 @@ def voices(document: Document) -> dict[str, list[Segment]] | None:
     lines.text()  # the sound
     fps = document.stated_rate(lines.filled(), lines.row, "fps")
     lines.filled()  # the length
-    names, said = [], []
+    found = []
     for _ in range(lines.count(Message("number of voices"))):
         name = lines.filled()
         lines.text()  # all that the voice says
@@ -88,9 +88,8 @@ def voices(document: Document) -> dict[str, list[Segment]] | None:
             for _ in range(lines.count(Message("number of words"))):
                 segments += _word(lines, fps)
         if segments:
-            names.append(name)
-            said.append(segments)
-    return dict(zip(distinct(names), said, strict=True))
+            found.append((name, segments))
+    return by_name(found)
 
 
 def read(document: Document) -> Take | None:

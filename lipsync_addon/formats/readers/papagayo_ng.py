@@ -3,7 +3,7 @@
 from ...core.messages import Message
 from ...core.timeline import Take
 from ..parsing import phones
-from ..parsing.document import Document, distinct
+from ..parsing.document import Document, by_name
 from ..parsing.records import Record, field, records, top
 from ..parsing.segments import Segment, known_share
 from .papagayo import ALPHABETS, spoken, word_segments
@@ -37,10 +37,8 @@ def voices(document: Document) -> dict[str, list[Segment]] | None:
     fps = (
         document.frame_rate() if stated is None and "voices" not in project else document.stated_rate(stated, 1, "fps")
     )
-    found = [
-        (str(field(voice, "name") or "Voice"), said) for voice in listed if (said := _segments(document, voice, fps))
-    ]
-    return dict(zip(distinct([name for name, _ in found]), (said for _, said in found), strict=True))
+    found = ((str(field(voice, "name") or "Voice"), _segments(document, voice, fps)) for voice in listed)
+    return by_name((name, said) for name, said in found if said)
 
 
 def read(document: Document) -> Take | None:

@@ -36,9 +36,7 @@ def _phonemes(document: Document, query: Record, top: Place) -> Iterator[tuple[s
 
 def query_segments(document: Document, query: Record, top: Place, start: float = 0) -> list[Segment]:
     """The query's whole sound from `start`, with the silence at either end."""
-    speed = amount(document, query, "speedScale", top, 1)
-    if speed == 0:
-        raise document.error(top, Message("'{field}' must be above 0", field="speedScale"))
+    speed = document.above_zero(amount(document, query, "speedScale", top, 1), top, "speedScale")
     segments = []
     for phoneme, length, place in _phonemes(document, query, top):
         frames = round(document.within_limit(length / speed, place) * _FRAMES_PER_SECOND)

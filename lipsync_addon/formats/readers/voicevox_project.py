@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...core.messages import LipSyncError, Message
 from ...core.timeline import Take
 from ..parsing import phones
-from ..parsing.document import Document, distinct, excerpt, excerpts
+from ..parsing.document import Document, by_name, excerpt, excerpts
 from ..parsing.records import Record, amount, field, folded, records, top
 from ..parsing.score import Note, Tempo, sung
 from ..parsing.segments import Segment, to_take
@@ -62,8 +62,9 @@ def _tracks(document: Document) -> dict[str, Record]:
     """The song's tracks that have notes."""
     tracks = field(folded(field(top(document), "song")), "tracks")
     every = tracks.values() if isinstance(tracks, dict) else tracks if isinstance(tracks, list) else ()
-    found = [track for track in map(folded, every) if field(track, "notes")]
-    return dict(zip(distinct([str(field(track, "name") or "song") for track in found]), found, strict=True))
+    return by_name(
+        (str(field(track, "name") or "song"), track) for track in map(folded, every) if field(track, "notes")
+    )
 
 
 def _choices(lines: list[_Line], tracks: dict[str, Record]) -> list[str]:
@@ -114,9 +115,7 @@ def _talk(document: Document, lines: list[_Line], chosen: str) -> Take:
 
 def _song(document: Document, track: Record) -> Take:
     song = folded(field(top(document), "song"))
-    ticks_per_beat = amount(document, song, "tpqn", 1)
-    if ticks_per_beat == 0:
-        raise document.error(1, Message("'{field}' must be above 0", field="tpqn"))
+    ticks_per_beat = document.above_zero(amount(document, song, "tpqn", 1), 1, "tpqn")
     tempos = []
     for number, tempo in enumerate(records(document, song, "tempos") or [{}], 1):
         place = Message("tempo {number}", number=number)

@@ -5,8 +5,9 @@ from collections.abc import Collection
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.numerics import unit
 from .naming import read_name
-from .skeleton import Skeleton, Skin, unit
+from .skeleton import Skeleton, Skin
 
 # Beyond this, as a share of its size, a skin is not symmetrical about a plane.
 _LOPSIDED = 0.12

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.numerics import unit
 from ..preset import BonePose
 from ..rotations import in_mode
 from .hinge import hinge_axis
 from .naming import JAW, LIP, read_name
-from .skeleton import SHIFT, STILL, TURN, Motions, Skeleton, Skin, ancestors, crossing, unit
+from .skeleton import SHIFT, STILL, TURN, Motions, Skeleton, Skin, ancestors, crossing
 
 SkinOf = Callable[[Collection[str]], Skin]  # the skin of the meshes that any of these bones move
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.numerics import unit
 from .jaws import Jaw
 from .naming import LIP, read_name
-from .skeleton import SHIFT, Motions, Skeleton, ancestors, crossing, unit
+from .skeleton import SHIFT, Motions, Skeleton, ancestors, crossing
 
 # Without corner bones, how far towards the corners the outermost lip bones are taken to be.
 _OUTERMOST = 0.65

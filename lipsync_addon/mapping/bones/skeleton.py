@@ -75,10 +75,6 @@ class Skin:
     frames: Sequence[Floats]  # the axes of the main mesh and of the world, [3, 3] each
 
 
-def unit(vector: Floats) -> Floats:
-    return vector / (float(np.linalg.norm(vector)) or 1.0)
-
-
 def crossing(vector: Floats) -> Floats:
     """The matrix that takes the cross product of `vector` with a column."""
     x, y, z = vector

@@ -9,8 +9,9 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.face import FULL_TURN
+from ...core.numerics import unit
 from ..bones.naming import read_name
-from ..bones.skeleton import SHIFT, TURN, Aim, Motions, Skeleton, ancestors, unit
+from ..bones.skeleton import SHIFT, TURN, Aim, Motions, Skeleton, ancestors
 from ..names import plain
 from ..preset import BonePose
 from ..rotations import in_mode

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...core.arrays import Floats
-from ..rotations import in_mode, turned_further
+from ..rotations import in_mode, turned_further, vectors_of
 
 
 def basis_matrices(location: Floats, rotation: Floats, scale: Floats, mode: str) -> Floats:
@@ -32,6 +32,6 @@ def _quaternions(rotation: Floats, mode: str) -> Floats:
     if mode == "QUATERNION":
         return np.asarray(rotation / np.linalg.norm(rotation, axis=0).clip(1e-12))
     if mode == "AXIS_ANGLE":
-        return in_mode(rotation[1:] * rotation[0] / np.linalg.norm(rotation[1:], axis=0).clip(1e-12), "QUATERNION")
+        return in_mode(vectors_of(rotation), "QUATERNION")
     first, second, last = (in_mode(rotation * np.eye(3)["XYZ".index(axis), :, None], "QUATERNION") for axis in mode)
     return turned_further(turned_further(last, second, "QUATERNION"), first, "QUATERNION")

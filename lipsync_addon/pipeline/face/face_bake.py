@@ -11,13 +11,13 @@ from ...core.arrays import Floats
 from ...core.face import BLINK, EMOTION_ROWS, PARTS
 from ...core.messages import Message
 from ...core.mouth.movements import PRESS
+from ...core.numerics import ease
 from ...core.steps import Steps
 from ...core.timeline import Frames, Take, Turn
 from ...keys import keyframes as k
 from ...mapping.face.rig import FaceRig
 from ...mapping.retarget import Address, Channels
 from ...playback.face import FaceContext, SpokenLine, captured_columns, captured_parts, play_face
-from ...playback.face.easing import eased
 from ..line import Line
 from ..performing import Performance, Speech, owners_of, thinned
 from ..plan import Group, Plan
@@ -161,7 +161,7 @@ class FaceBake:
         if not self._closures:
             return 0.0
         closures, frames = np.unique(self._closures) * 1.0, np.arange(self.frames.first, self.frames.last + 1.0)
-        return eased(1 - abs(frames - closures[k.nearest(closures, frames)]) / (GIVING_WAY * self.shot.shown_fps))
+        return ease(1 - abs(frames - closures[k.nearest(closures, frames)]) / (GIVING_WAY * self.shot.shown_fps))
 
     def _is_all_shape_keys(self) -> bool:
         return all(each.address.path.startswith("key_blocks[") for each in self.rig.on_the_lips(self.frames.channels))

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.face import BLINK, EYES_OPEN, FULL_TURN, LOOK_LEFT, LOOK_RIGHT
+from ...core.numerics import ease
 from .context import FaceContext, Rows
-from .easing import eased
 
 SPEAKING_RATE, SILENT_RATE = 22.5, 15.0  # a minute. Pauses and shifts of gaze bring the first to about 25
 # Each moment claims a short, a middling or a long interval, so that no rhythm sets in.
@@ -22,7 +22,7 @@ def blinks(context: FaceContext, played: Rows) -> Rows:
     lids, fps = np.zeros(len(context.times)), context.fps
     offsets = np.arange(-math.ceil(CLOSING * fps), math.ceil((SHUT + OPENING) * fps) + 1)
     seconds = offsets / fps
-    shape = np.where(offsets < 0, eased(1 + seconds / CLOSING), (1 - (seconds - SHUT) / OPENING).clip(0, 1) ** 2)
+    shape = np.where(offsets < 0, ease(1 + seconds / CLOSING), (1 - (seconds - SHUT) / OPENING).clip(0, 1) ** 2)
     # Each is put on a frame, so that the eyes are seen shut.
     for frame in np.floor(_blink_times(context, played) * fps + 0.501).astype(int).tolist():
         if context.first < frame + offsets[0] and frame + offsets[-1] < context.last:

@@ -4,8 +4,9 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.face import BROWS_DOWN, BROWS_UP, EMOTION_ROWS
+from ...core.numerics import smoothed
 from .context import FaceContext, Rows
-from .easing import Swell, smoothed, swelling
+from .easing import Swell, swelling
 
 RISE, FALL = 0.25, 0.5  # seconds
 LEAST, PER_ACCENT, MOST = 0.15, 0.22, 0.8

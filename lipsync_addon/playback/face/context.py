@@ -9,8 +9,9 @@ import numpy as np
 
 from ...core.arrays import Floats, Mask
 from ...core.face import Face
+from ...core.numerics import ease
 from ...core.timeline import Take
-from .easing import eased, within
+from .easing import within
 from .prosody import Prosody, prosody_of
 from .randomness import Moments
 
@@ -100,6 +101,6 @@ class FaceContext:
     def _fade(self, goes_on: tuple[bool, bool]) -> Floats:
         depths = self.times - self.first / self.fps, self.last / self.fps - self.times
         start, end = (
-            np.ones(len(depth)) if on else eased(depth / FADE) for depth, on in zip(depths, goes_on, strict=True)
+            np.ones(len(depth)) if on else ease(depth / FADE) for depth, on in zip(depths, goes_on, strict=True)
         )
         return start * end

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Mask
+from ...core.numerics import ease
 
 
 class Swell(NamedTuple):
@@ -16,31 +17,19 @@ class Swell(NamedTuple):
     size: float
 
 
-def eased(share: Floats) -> Floats:
-    share = share.clip(0, 1)
-    return np.asarray(share * share * (3 - 2 * share))
-
-
 def swelling(times: Floats, swells: Iterable[Swell], rise: float, fall: float) -> Floats:
     """Where two overlap, the larger shows."""
     values = np.zeros(len(times))
     for start, end, size in swells:
         rows = slice(*np.searchsorted(times, (start - rise, end + fall)))
         shape = np.minimum(1 + (times[rows] - start) / rise, 1 - (times[rows] - end) / fall)
-        values[rows] = np.maximum(values[rows], size * eased(shape))
+        values[rows] = np.maximum(values[rows], size * ease(shape))
     return values
 
 
 def held(times: Floats, moments: Floats, values: Floats) -> Floats:
     """Each value from its moment until the next, and 0 before the first."""
     return np.asarray(np.append(0.0, values)[np.searchsorted(moments, times + 1e-6)])
-
-
-def smoothed(values: Floats, seconds: float, fps: float) -> Floats:
-    """Each step becomes a move that takes this long, half of it before the step."""
-    half = round(seconds * fps / 2)
-    window = np.hanning(2 * half + 3)[1:-1]
-    return np.asarray(np.convolve(np.pad(values, half, "edge"), window / window.sum(), "valid"), np.float64)
 
 
 def within(times: Floats, starts: Floats, ends: Floats) -> Mask:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.face import EMOTION_ROWS
+from ...core.numerics import smoothed
 from ...core.timeline import Mood
 from ..table import cue_table
 from .context import FaceContext, Rows, SpokenLine
-from .easing import smoothed
 
 EASING = 0.6  # seconds
 EARLY, LATE = 0.2, 0.4  # the middle of each easing, from the speech

@@ -4,8 +4,9 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.face import FULL_TURN, HEAD_DOWN, HEAD_LEFT, LOOK_DOWN, LOOK_LEFT, LOOK_RIGHT, LOOK_UP
+from ...core.numerics import smoothed
 from .context import FaceContext, Rows
-from .easing import held, smoothed
+from .easing import held
 from .glances import glances
 from .head import FURTHEST as HEADS_FURTHEST
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.face import FULL_TURN, HEAD_DOWN, HEAD_LEFT, HEAD_TILT
+from ...core.numerics import smoothed
 from .context import FaceContext, Rows
-from .easing import Swell, held, smoothed, swelling
+from .easing import Swell, held, swelling
 from .glances import glances
 
 DRIFT = {HEAD_LEFT: 6.2, HEAD_DOWN: 4.2, HEAD_TILT: 5.0}  # degrees to either side

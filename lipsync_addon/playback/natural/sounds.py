@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.arrays import Floats, Indices, Mask
+from ...core.numerics import ease
 from ...core.timeline import Cue
 from ...core.visemes import SHAPES
 from ..grid import ROUNDING
@@ -35,12 +36,6 @@ class Sounds:
 
     def among(self, names: Sequence[str]) -> Mask:
         return np.isin(self.shapes, [SHAPES.index(name) for name in names])
-
-
-def ease(progress: Floats) -> Floats:
-    """From 0 to 1 with no speed at either end."""
-    progress = progress.clip(0, 1)
-    return progress * progress * (3 - 2 * progress)
 
 
 def windows(

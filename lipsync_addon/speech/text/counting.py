@@ -1,7 +1,7 @@
 """Digits as words, for any language that can name a whole number. English has its own, in numerals.py."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..phones import Word
@@ -49,8 +49,8 @@ class Counting(NamedTuple):
         if mark == ":" or (sign and suffix != "%" and len(fraction) == 2):
             return parts + sign + [self._forms(int(fraction))] * bool(int(fraction))
         if fraction:
-            one_by_one = " ".join(self.cardinal(int(digit)) for digit in fraction)
-            parts += [[self.point], [self.cardinal(int(fraction))] * (fraction[0] != "0") + [one_by_one]]
+            digits = " ".join(self.cardinal(int(digit)) for digit in fraction)
+            parts += [[self.point], [self.cardinal(int(fraction))] * (fraction[0] != "0") + [digits]]
         return parts + sign
 
     def _forms(self, number: int, name: Callable[[int], str] | None = None) -> list[str]:
@@ -58,7 +58,7 @@ class Counting(NamedTuple):
         return list(dict.fromkeys([plain, *(re.sub(end, other, plain) for end, other in self.other_forms.items())]))
 
 
-def read_word_or_number(token: Token, say: Callable[[Token], Word], counting: Counting) -> list[Reading]:
+def read_word_or_number(say: Callable[[Token], Word], counting: Counting, token: Token) -> list[Reading]:
     if token.script != "number":
         ways = say(token)
         return [Reading(token.text, [ways] if ways else [])]
@@ -70,6 +70,28 @@ def read_word_or_number(token: Token, say: Callable[[Token], Word], counting: Co
     return [
         Reading(token.text, [tuple(dict.fromkeys(map(say_phrase, part))) for part in counting.spell(token.spelling)])
     ]
+
+
+def with_powers(
+    small: Callable[[int], str], *powers: tuple[int, str, str], link: Callable[[int], str] = lambda rest: ""
+) -> Callable[[int], str]:
+    """A language's cardinals. Each power, from the highest, has its name for one and for many; `small` names what is
+    below them, and `link` gives the word between a power and the rest."""
+
+    def cardinal(number: int) -> str:
+        for power, one, many in powers:
+            if number >= power:
+                count, rest = divmod(number, power)
+                head = one if count == 1 else f"{cardinal(count)} {many}"
+                return f"{head} {link(rest)}{cardinal(rest)}" if rest else head
+        return small(number)
+
+    return cardinal
+
+
+def one_by_one(digits: str, names: Sequence[str]) -> str:
+    """For a script without spaces."""
+    return "".join(names[int(digit)] for digit in digits[: 3 * MOST_DIGITS])
 
 
 def listed_ordinal(names: str, cardinal: Callable[[int], str]) -> Callable[[int], str]:

@@ -1,11 +1,12 @@
 """French as phones: first as spoken, then as sung, with its mute e's. Either can carry a liaison."""
 
 import re
+from functools import partial
 
 from ..phones import Word
-from .counting import Counting, read_word_or_number
+from .counting import Counting, read_word_or_number, with_powers
 from .spelling import Spelling, as_written, latin_letters, unstretched
-from .tokens import Reading, Token
+from .tokens import Token
 
 _VOWELS = "aeiouyàâäéèêëîïôöùûüœ"
 _V, _C = f"[{_VOWELS}]", "[bcçdfghjklmnpqrstvwxz]"
@@ -101,21 +102,19 @@ def _with_liaison(word: str, following: str, ways: Word) -> Word:
 
 _SMALL = "zéro un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize"
 _TENS = {1: "dix", 2: "vingt", 3: "trente", 4: "quarante", 5: "cinquante", 6: "soixante", 8: "quatre vingt"}
-_POWERS = ((10**9, "un milliard"), (10**6, "un million"), (1000, "mille"), (100, "cent"))
+_POWERS = ((10**9, "un milliard", "milliard"), (10**6, "un million", "million"), (1000, "mille", "mille"))
 
 
-def _cardinal(number: int) -> str:
-    for power, one in _POWERS:
-        if number >= power:
-            count, rest = divmod(number, power)
-            head = one if count == 1 else f"{_cardinal(count)} {one.split()[-1]}"
-            return f"{head} {_cardinal(rest)}" if rest else head
+def _small(number: int) -> str:
     if number < 17:
         return _SMALL.split()[number]
     tens = number // 10 if number // 10 in _TENS else number // 10 - 1
     rest = number - 10 * tens
     head = "vinte" if tens == 2 and rest else _TENS[tens]  # spelled so that its t is said
-    return f"{head} {'et ' * (rest in (1, 11) and tens < 8)}{_cardinal(rest)}" if rest else head
+    return f"{head} {'et ' * (rest in (1, 11) and tens < 8)}{_small(rest)}" if rest else head
+
+
+_cardinal = with_powers(_small, *_POWERS, (100, "cent", "cent"))
 
 
 def _ordinal(number: int) -> str:
@@ -131,7 +130,4 @@ _COUNTING = Counting(
     ("pour cent", "dollars", "livres", "euros"),
     "heures",
 )
-
-
-def read(token: Token) -> list[Reading]:
-    return read_word_or_number(token, _say, _COUNTING)
+read = partial(read_word_or_number, _say, _COUNTING)

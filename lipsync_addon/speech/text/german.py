@@ -3,7 +3,7 @@
 import re
 
 from ..phones import Word
-from .counting import Counting, read_word_or_number
+from .counting import Counting, read_word_or_number, with_powers
 from .spelling import Spelling, as_written, latin_letters, unstretched
 from .tokens import Reading, Token
 
@@ -62,17 +62,16 @@ _POWERS = (
 )
 
 
-def _cardinal(number: int) -> str:
-    is_year = 1100 <= number < 2000
-    for power, one, many in _POWERS[3:] if is_year else _POWERS:
-        if number >= power:
-            count, rest = divmod(number, power)
-            head = one if count == 1 else f"{_cardinal(count)} {many}"
-            return f"{head} {_cardinal(rest)}" if rest else head
+def _small(number: int) -> str:
     if number < 20:
         return _SMALL.split()[number]
     rest = number % 10
-    return f"{'ein' if rest == 1 else _cardinal(rest)} und " * bool(rest) + _TENS.split()[number // 10 - 2]
+    return f"{'ein' if rest == 1 else _small(rest)} und " * bool(rest) + _TENS.split()[number // 10 - 2]
+
+
+def _cardinal(number: int) -> str:
+    is_year = 1100 <= number < 2000
+    return with_powers(_small, *(_POWERS[3:] if is_year else _POWERS))(number)
 
 
 def _ordinal(number: int) -> str:
@@ -91,7 +90,7 @@ _COUNTING = Counting(
 
 
 def read(token: Token) -> list[Reading]:
-    (reading,) = read_word_or_number(token, _say, _COUNTING)
+    (reading,) = read_word_or_number(_say, _COUNTING, token)
     if token.text.isdigit() and len(token.text) <= 2 and not token.after:  # perhaps before the dot of "am 3. Mai"
         ordinal = _say(Token(_ordinal(int(token.text)).replace(" ", "") + "n", "latin"))
         reading.units[-1] += ordinal[:1]

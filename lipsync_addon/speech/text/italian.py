@@ -1,8 +1,9 @@
 """Italian as phones."""
 
-from .counting import Counting, listed_ordinal, read_word_or_number
+from functools import partial
+
+from .counting import Counting, listed_ordinal, read_word_or_number, with_powers
 from .spelling import Spelling, as_written, latin_letters
-from .tokens import Reading, Token
 
 _VOWEL, _FRONT = "[aeiouàèéìíòóùú]", "[eièéìí]"
 _RULES = {
@@ -24,16 +25,14 @@ _TENS = "venti trenta quaranta cinquanta sessanta settanta ottanta novanta"
 _POWERS = ((10**9, "un miliardo", "miliardi"), (10**6, "un milione", "milioni"), (1000, "mille", "mila"))
 
 
-def _cardinal(number: int) -> str:
-    for power, one, many in (*_POWERS, (100, "cento", "cento")):
-        if number >= power:
-            count, rest = divmod(number, power)
-            head = one if count == 1 else f"{_cardinal(count)} {many}"
-            return f"{head} {_cardinal(rest)}" if rest else head
+def _small(number: int) -> str:
     if number < 20:
         return _SMALL.split()[number]
     tens, rest = _TENS.split()[number // 10 - 2], number % 10
-    return (tens[:-1] if rest in (1, 8) else tens) + _cardinal(rest) * bool(rest)
+    return (tens[:-1] if rest in (1, 8) else tens) + _small(rest) * bool(rest)
+
+
+_cardinal = with_powers(_small, *_POWERS, (100, "cento", "cento"))
 
 
 def _ordinal(number: int) -> str:
@@ -49,7 +48,4 @@ _COUNTING = Counting(
     ("per cento", "dollari", "sterline", "euro"),
     "e",
 )
-
-
-def read(token: Token) -> list[Reading]:
-    return read_word_or_number(token, _SPELLING.say, _COUNTING)
+read = partial(read_word_or_number, _SPELLING.say, _COUNTING)

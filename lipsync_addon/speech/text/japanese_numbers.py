@@ -2,7 +2,7 @@
 
 import re
 
-from .counting import MOST_DIGITS, parse
+from .counting import MOST_DIGITS, one_by_one, parse
 from .tokens import DIGITS
 
 _KANJI_DIGITS = "〇一二三四五六七八九"
@@ -60,11 +60,11 @@ def say(numeral: str, counter: str = "") -> list[str]:
     if re.fullmatch(DIGITS, numeral):
         whole, mark, fraction, _ = parse(numeral)
         if len(whole) > MOST_DIGITS or (whole[0] == "0" and len(whole) > 1 and mark != ":"):
-            return [_one_by_one(whole + fraction) + after]
+            return [one_by_one(whole + fraction, _ONES) + after]
         if mark == ":":
             return [say(str(int(whole)), "時")[0] + say(str(int(fraction[:2])), "分")[0] * bool(int(fraction[:2]))]
         if fraction:
-            return [_joined(_joined(_cardinal(int(whole)), "てん") + _one_by_one(fraction), after)]
+            return [_joined(_joined(_cardinal(int(whole)), "てん") + one_by_one(fraction, _ONES), after)]
     number = _value(numeral)
     usual = _NATIVE.get(after, {}).get(number) or _joined(_cardinal(number), after)
     return [usual, _ALSO[number, after]] if (number, after) in _ALSO else [usual]
@@ -93,10 +93,6 @@ def _cardinal(number: int) -> str:
             head = name if count == 1 and power < 10**4 else _joined(_cardinal(count), name, _JOINS)
             return head + _cardinal(rest) * bool(rest)
     return _ONES[number]
-
-
-def _one_by_one(digits: str) -> str:
-    return "".join(_ONES[int(digit)] for digit in digits[: 3 * MOST_DIGITS])
 
 
 def _joined(number: str, counter: str, joins: tuple[tuple[str, str], ...] = _OLDER_DIGITS + _JOINS) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from ..phones import Word
-from .counting import MOST_DIGITS, parse
+from .counting import MOST_DIGITS, one_by_one, parse
 from .tokens import Reading, Token, either
 
 # In the order of Unicode's syllables. "-" is none.
@@ -73,21 +73,17 @@ def _numerals(token: Token) -> list[str]:
     """A number in the Chinese words and, if small, in the native ones: first, before a word counted in those."""
     whole, mark, fraction, suffix = parse(token.spelling)
     if len(whole) > MOST_DIGITS or (whole[0] == "0" and len(whole) > 1 and mark != ":"):
-        return [_one_by_one(whole).replace("영", "공")]
+        return [one_by_one(whole, _DIGITS).replace("영", "공")]
     number, sign = int(whole), _SIGNS.get(suffix, "")
     if mark == ":":
         minutes = int(fraction[:2])
         return [f"{_native(number) or _cardinal(number)}시" + f"{_cardinal(minutes)}분" * bool(minutes)]
     if fraction or sign or not _native(number):
-        return [_cardinal(number) + f"점{_one_by_one(fraction)}" * bool(fraction) + sign]
+        return [_cardinal(number) + f"점{one_by_one(fraction, _DIGITS)}" * bool(fraction) + sign]
     if _NATIVE_COUNTERS.match(token.after):
         return [_native(number), _cardinal(number)]
     counted_aloud = {1: "하나", 2: "둘", 3: "셋", 4: "넷"}
     return [_cardinal(number), counted_aloud.get(number, _native(number))]
-
-
-def _one_by_one(digits: str) -> str:
-    return "".join(_DIGITS[int(digit)] for digit in digits[: 3 * MOST_DIGITS])
 
 
 def _cardinal(number: int) -> str:

@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from ..phones import Pronunciation, Word
-from .counting import MOST_DIGITS, parse
+from .counting import MOST_DIGITS, one_by_one, parse
 from .tokens import DIGITS, Reading, Token, either
 from .word_lists import FOLDER, WordList
 
@@ -76,7 +76,7 @@ def _units(fields: list[str]) -> list[Word]:
 
 def _read_numeral(numeral: str, following: str) -> Reading:
     whole, mark, fraction, suffix = parse(numeral.lower())
-    spellings = [_one_by_one(whole)] if len(whole) > 2 else []
+    spellings = [one_by_one(whole, _DIGIT_NAMES)] if len(whole) > 2 else []
     if len(whole) <= MOST_DIGITS:
         plain = re.sub("^一十", "十", _cardinal(int(whole)))
         is_name = (len(whole) == 4 and following[:1] == "年") or (whole[0] == "0" and mark != ":")
@@ -87,13 +87,9 @@ def _read_numeral(numeral: str, following: str) -> Reading:
     if mark == ":":
         tail = "点" + re.sub("^一十", "十", _cardinal(int(fraction[:2]))) * bool(int(fraction[:2]))
     else:
-        tail = f"点{_one_by_one(fraction)}" * bool(fraction)
+        tail = f"点{one_by_one(fraction, _DIGIT_NAMES)}" * bool(fraction)
     phrases = ("百分之" * (suffix == "%") + spelling + tail + _SIGNS.get(suffix, "") for spelling in spellings)
     return Reading(numeral, either([unit for word in _read_words(each) for unit in word.units] for each in phrases))
-
-
-def _one_by_one(digits: str) -> str:
-    return "".join(_DIGIT_NAMES[int(digit)] for digit in digits[: 3 * MOST_DIGITS])
 
 
 def _cardinal(number: int) -> str:

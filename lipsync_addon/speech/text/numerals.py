@@ -2,6 +2,8 @@
 
 import re
 
+from .counting import MOST_DIGITS, with_powers
+
 PATTERN = r"[$£€]?[0-9]+(?:,[0-9]{3})*(?:[.:][0-9]+)?(?:%|(?:st|nd|rd|th|'?s)\b)?"
 
 _PARTS = re.compile(r"([$£€]?)([0-9,]+)([.:]?)([0-9]*)'?(.*)")
@@ -12,7 +14,6 @@ _POWERS = ((10**9, "billion"), (10**6, "million"), (1000, "thousand"), (100, "hu
 _ORDINALS = {"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth", "nine": "ninth"}
 _ORDINALS |= {"twelve": "twelfth"}
 _CURRENCIES = {"$": "dollar", "£": "pound", "€": "euro"}
-_MOST_DIGITS = 12
 
 
 def read(numeral: str) -> list[list[str]]:
@@ -33,10 +34,10 @@ def read(numeral: str) -> list[list[str]]:
 
 
 def _readings(digits: str) -> list[str]:
-    digits = digits[: 3 * _MOST_DIGITS]
+    digits = digits[: 3 * MOST_DIGITS]
     one_by_one = " ".join(_cardinal(int(digit)) for digit in digits)
     readings = [one_by_one, one_by_one.replace("zero", "oh")]
-    if len(digits) <= _MOST_DIGITS:
+    if len(digits) <= MOST_DIGITS:
         plain = _cardinal(int(digits))
         readings = [plain.replace(" and", ""), plain, re.sub("^one ", "a ", plain), *readings]
     if len(digits) in (3, 4):  # as a year or a room
@@ -45,14 +46,15 @@ def _readings(digits: str) -> list[str]:
     return list(dict.fromkeys(readings))
 
 
-def _cardinal(number: int) -> str:
-    for power, name in _POWERS:
-        if number >= power:
-            count, rest = divmod(number, power)
-            return f"{_cardinal(count)} {name}" + f" {'and ' * (rest < 100)}{_cardinal(rest)}" * bool(rest)
+def _small(number: int) -> str:
     if number < 20:
         return _SMALL.split()[number]
-    return _TENS.split()[number // 10 - 2] + f" {_cardinal(number % 10)}" * bool(number % 10)
+    return _TENS.split()[number // 10 - 2] + f" {_small(number % 10)}" * bool(number % 10)
+
+
+_cardinal = with_powers(
+    _small, *((power, f"one {name}", name) for power, name in _POWERS), link=lambda rest: "and " * (rest < 100)
+)
 
 
 def _inflect(reading: str, suffix: str) -> str:

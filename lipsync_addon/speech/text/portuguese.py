@@ -1,8 +1,9 @@
 """Portuguese as phones: first as in Brazil, then as in Portugal, then with Brazil's dropped and throaty r."""
 
-from .counting import Counting, listed_ordinal, read_word_or_number
+from functools import partial
+
+from .counting import Counting, listed_ordinal, read_word_or_number, with_powers
 from .spelling import Spelling, as_written, latin_letters
-from .tokens import Reading, Token
 
 _VOWEL, _FRONT = "[aeiouáàâãéêíóôõú]", "[eiéêí]"
 _RULES = {
@@ -29,21 +30,17 @@ _HUNDREDS = "cento duzentos trezentos quatrocentos quinhentos seiscentos setecen
 _POWERS = ((10**9, "um bilhão", "bilhões"), (10**6, "um milhão", "milhões"), (1000, "mil", "mil"))
 
 
-def _cardinal(number: int) -> str:
-    for power, one, many in _POWERS:
-        if number >= power:
-            count, rest = divmod(number, power)
-            head = one if count == 1 else f"{_cardinal(count)} {many}"
-            return f"{head} {'e ' * (rest < 100 or rest % 100 == 0)}{_cardinal(rest)}" if rest else head
+def _small(number: int) -> str:
     if number < 20:
         return _SMALL.split()[number]
     if number < 100:
         head, rest = _TENS.split()[number // 10 - 2], number % 10
     else:
         head, rest = "cem" if number == 100 else _HUNDREDS.split()[number // 100 - 1], number % 100
-    return f"{head} e {_cardinal(rest)}" if rest else head
+    return f"{head} e {_small(rest)}" if rest else head
 
 
+_cardinal = with_powers(_small, *_POWERS, link=lambda rest: "e " * (rest < 100 or rest % 100 == 0))
 _COUNTING = Counting(
     _cardinal,
     {"um$": "uma", "dois$": "duas", "(?<=ir|nd|rt|xt|im|av|on)o$": "a"},
@@ -52,7 +49,4 @@ _COUNTING = Counting(
     ("por cento", "dólares", "libras", "euros"),
     "e",
 )
-
-
-def read(token: Token) -> list[Reading]:
-    return read_word_or_number(token, _SPELLING.say, _COUNTING)
+read = partial(read_word_or_number, _SPELLING.say, _COUNTING)

@@ -1,11 +1,12 @@
 """Russian as phones: first as spoken, then as sung, where an unstressed е or я keeps its colour."""
 
 import re
+from functools import partial
 
 from ..phones import Word
 from .counting import Counting, listed_ordinal, read_word_or_number
 from .spelling import LONGEST_WORD, Spelling, unstretched
-from .tokens import Reading, Token
+from .tokens import Token
 from .word_lists import FOLDER, WordList
 
 # Fields: the number of the stressed vowel, from 1, or 0 for none; then "ё" if its е stands for that.
@@ -100,7 +101,4 @@ _COUNTING = Counting(
     ("процентов", "долларов", "фунтов", "евро"),
     "часов",
 )
-
-
-def read(token: Token) -> list[Reading]:
-    return read_word_or_number(token, _say, _COUNTING)
+read = partial(read_word_or_number, _say, _COUNTING)

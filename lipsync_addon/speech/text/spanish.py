@@ -1,8 +1,9 @@
 """Spanish as phones: first as in most of Latin America, then as in Spain, then as by the River Plate."""
 
-from .counting import Counting, listed_ordinal, read_word_or_number
+from functools import partial
+
+from .counting import Counting, listed_ordinal, read_word_or_number, with_powers
 from .spelling import Spelling, as_written, latin_letters
-from .tokens import Reading, Token
 
 _FRONT = "[eiéí]"
 _RULES = {
@@ -22,21 +23,22 @@ _TENS = "treinta cuarenta cincuenta sesenta setenta ochenta noventa"
 _HUNDREDS = "ciento doscientos trescientos cuatrocientos quinientos seiscientos setecientos ochocientos novecientos"
 
 
-def _cardinal(number: int) -> str:
-    for power, one, many in ((10**6, "un millón", "millones"), (1000, "mil", "mil")):
-        if number >= power:
-            count, rest = divmod(number, power)
-            head = one if count == 1 else f"{_cardinal(count).replace('uno', 'un')} {many}"
-            return f"{head} {_cardinal(rest)}" if rest else head
+def _small(number: int) -> str:
     if number >= 100:
         head = "cien" if number == 100 else _HUNDREDS.split()[number // 100 - 1]
-        return f"{head} {_cardinal(number % 100)}" if number % 100 else head
+        return f"{head} {_small(number % 100)}" if number % 100 else head
     if number < 16:
         return _SMALL.split()[number]
     tens, rest = divmod(number, 10)
     if tens < 3:
-        return ("dieci" if tens == 1 else "veinti") + _cardinal(rest) if rest else "veinte"
-    return _TENS.split()[tens - 3] + f" y {_cardinal(rest)}" * bool(rest)
+        return ("dieci" if tens == 1 else "veinti") + _small(rest) if rest else "veinte"
+    return _TENS.split()[tens - 3] + f" y {_small(rest)}" * bool(rest)
+
+
+def _cardinal(number: int) -> str:
+    return with_powers(_small, (10**6, "un millón", "millones"), (1000, "mil", "mil"))(number).replace(
+        "uno mil", "un mil"
+    )
 
 
 _COUNTING = Counting(
@@ -47,7 +49,4 @@ _COUNTING = Counting(
     ("por ciento", "dólares", "libras", "euros"),
     "y",
 )
-
-
-def read(token: Token) -> list[Reading]:
-    return read_word_or_number(token, _SPELLING.say, _COUNTING)
+read = partial(read_word_or_number, _SPELLING.say, _COUNTING)

@@ -1,6 +1,7 @@
 """Mapping a whole sheet or sequence at once, and its sets."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,12 +20,10 @@ from ...mapping.preset import SHEET_KINDS, Target
 from ...mapping.sheets import MAX_CELLS_ACROSS
 from ..context import current_character
 from ..feedback import tell
-from .operators import KIND_ITEMS, CharacterOperator
+from .operators import KIND_ITEMS, CharacterOperator, kept_alive
 from .state import State
 
 _KIND_NAMES = {item[0]: item[1] for item in KIND_ITEMS}
-# Blender does not copy the strings of a dynamic enum, so they are kept alive here.
-_offered: list[tuple[str, str, str]] = []
 
 
 def _sources() -> dict[str, Target]:
@@ -33,14 +32,12 @@ def _sources() -> dict[str, Target]:
     return {f"{kind}: {label}": target for (kind, label), target in found.items()}
 
 
-def _source_items(_operator: Any, _context: Context | None) -> list[tuple[str, str, str]]:
+def _source_items(_operator: Any, _context: Context | None) -> Sequence[tuple[str, str, str]]:
     items = [
         (name, f"{name.partition(': ')[2]} ({pgettext_iface(_KIND_NAMES[target.kind])})", "")
         for name, target in _sources().items()
     ]
-    if items != _offered:
-        _offered[:] = items
-    return _offered
+    return kept_alive(*items)
 
 
 def _suggest_grid(operator: Any, _context: Context | None) -> None:

@@ -1,6 +1,8 @@
 """Adding and removing a viseme's targets."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import bpy
@@ -59,16 +61,17 @@ class CharacterOperator(bpy.types.Operator):
         raise NotImplementedError
 
 
-# Blender does not copy the strings of a dynamic enum, so they are kept alive here.
-_offered: list[tuple[str, str, str]] = []
+@cache
+def kept_alive(*items: tuple[str, str, str]) -> Sequence[tuple[str, str, str]]:
+    """Blender does not copy the strings of a dynamic enum."""
+    return items
 
 
-def _target_items(operator: Any, _context: Context | None) -> list[tuple[str, str, str]]:
+def _target_items(operator: Any, _context: Context | None) -> Sequence[tuple[str, str, str]]:
     character = current_character(bpy.context)
-    items = [(label, label, "") for label in editing.choices(character, operator.kind)] if character else []
-    if items != _offered:
-        _offered[:] = items
-    return _offered
+    return kept_alive(
+        *((label, label, "") for label in (editing.choices(character, operator.kind) if character else ()))
+    )
 
 
 class LIPSYNC_OT_add_target(CharacterOperator):

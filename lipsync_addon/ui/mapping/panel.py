@@ -11,9 +11,9 @@ from ...blender.rig import parts, preset_names
 from ...blender.rig.edit.editing import describe
 from ...core.messages import Message
 from ...core.mouth.movements import JAW_OPEN, MOVEMENTS
+from ...core.mouth.stand_ins import stand_in
 from ...core.phones import PHONE_EXAMPLES, PHONE_ROWS
 from ...core.visemes import EXAMPLES, SHAPES
-from ...mapping.blend import stand_in
 from ...mapping.preset import DRAWN_KINDS, POSE, ROWS, SHAPE_KEY, STEPPED_KINDS, Preset, Target
 from ..context import current_character
 from ..feedback import draw_message

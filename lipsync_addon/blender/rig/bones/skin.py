@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Object
 
 from ....core.arrays import Floats
+from ....core.numerics import transformed
 from ....mapping.bones.skeleton import Skin
 from ...values import read_all
 
@@ -92,8 +93,7 @@ class Skins:
         for name in self._holders(obj):
             bone = self.armature.pose.bones[name]
             matrix = bone.bone.matrix_local @ bone.matrix.inverted_safe() @ matrix
-        rows = np.array(matrix)
-        return np.asarray(np.einsum("pi,oi->po", points, rows[:3, :3]) + rows[:3, 3])
+        return transformed(points, matrix)
 
 
 def _sample(indices: Any, count: int) -> Any:

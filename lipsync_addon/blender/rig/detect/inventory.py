@@ -7,7 +7,7 @@ from bpy.types import Key, Object
 
 from ....mapping.detect import Holder
 from ....mapping.preset import FRAME, JAW, LAYER, NODE_NUMBER, OBJECT, PROPERTY, SEQUENCE, SHAPE_KEY, SHEET, UV_WARP
-from ..bones.pose_actions import action_holders as action_holders
+from ..bones.pose_actions import action_holders
 from ..drawings.materials import choosers, slot_materials
 
 

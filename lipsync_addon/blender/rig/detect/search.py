@@ -12,8 +12,9 @@ from ....mapping.detect import Holder, detect, locate, tongue_targets
 from ....mapping.library import find_preset, shipped_presets, user_presets
 from ....mapping.preset import ACTION, JAW, TEXTURE_KINDS, Preset, gathered
 from ....mapping.preset_json import parse_preset
+from ..bones.pose_actions import action_holders
 from ..character import character_of, parts_and_armatures
-from ..drivers import all_drivers
+from ..drivers import all_drivers, targets_of
 from ..edit.store import preset_folder, stored_text
 from ..vrm import vrm_expressions
 from . import inventory
@@ -32,14 +33,19 @@ def edited_mapping(obj: Object) -> Preset | None:
     return parse_preset(text, obj.name) if text else None
 
 
+def edited_mouth(obj: Object) -> Preset | None:
+    """A mapping in which only the face was edited leaves the mouth to be detected."""
+    edited = edited_mapping(obj)
+    return edited if edited and (edited.visemes or not edited.face) else None
+
+
 def find_mapping(character: Object, preset: str | Preset | None = None) -> Found:
     objects = parts_and_armatures(character)
     if preset is not None:
         return apply_preset(find_preset(preset, preset_folder()) if isinstance(preset, str) else preset, objects)
-    # A mapping in which only the face was edited leaves the mouth to be detected.
-    if (edited := edited_mapping(character)) and (edited.visemes or not edited.face):
+    if edited := edited_mouth(character):
         return apply_preset(edited, objects)
-    if (edited := edited_mapping(whole := character_of(character))) and (edited.visemes or not edited.face):
+    if edited := edited_mouth(whole := character_of(character)):
         found = apply_preset(edited, parts_and_armatures(whole))
         names = {obj.name for obj in objects}
         own = [pair for pair in found.mapping.targets() if (pair[1].object or pair[1].name) in names]
@@ -100,7 +106,7 @@ def _by_other_names(
     objects: Sequence[Object], properties: Sequence[Holder], presets: Sequence[Preset]
 ) -> Preset | None:
     """Poses that were made for the drawings come before the drawings themselves."""
-    actions = inventory.action_holders(objects)
+    actions = action_holders(objects)
     found = detect([*actions, *inventory.drawing_holders(objects), *properties], presets)
     if found and any(target.kind == ACTION for _, target in found.targets()):
         return found
@@ -112,12 +118,7 @@ def read_by_drivers(properties: Sequence[Holder], objects: Sequence[Object]) -> 
     if not properties:
         return []
     curves = all_drivers(objects)
-    read = {
-        _last_name(target.data_path)
-        for curve in curves
-        for variable in (curve.driver.variables if curve.driver else ())
-        for target in variable.targets
-    }
+    read = {_last_name(target.data_path) for target in targets_of(curves)}
     driven = {(curve.id_data, _last_name(curve.data_path)) for curve in curves}
     by_name = {obj.name: obj for obj in objects}
     holders = []

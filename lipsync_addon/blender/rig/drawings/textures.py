@@ -1,7 +1,6 @@
 """A mouth that is drawn in a texture: the numbers that show each drawing of a sprite sheet or an image sequence."""
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -19,26 +18,20 @@ from .materials import choosers, coordinates, image_nodes, slot_materials
 _WHOLE_IMAGE = np.array([[(0, 0), (1, 0), (1, 1)], [(0, 0), (1, 1), (0, 1)]], float)
 
 
-class Textures:
-    """Reads the UVs once, however many cells are asked for."""
+def showing(target: Target, obj: Object, placement: Callable[[Any, Object], Placement]) -> dict[Control, float]:
+    """The value of each number while the target's drawing shows. Each rests on the first drawing."""
+    place, number = chooser_of(target, obj), target.value or 0
 
-    def __init__(self) -> None:
-        self.placement = cache(placement_of)
+    def control(struct: Any, attribute: str, index: int = 0, rest: float = 0.0) -> Control:
+        return Control(struct.id_data, struct.path_from_id(attribute), index, obj, place, target.name, rest=rest)
 
-    def settings(self, target: Target, obj: Object) -> dict[Control, float]:
-        """The value of each number while the target's drawing shows. Each rests on the first drawing."""
-        place, number = chooser_of(target, obj), target.value or 0
-
-        def control(struct: Any, attribute: str, index: int = 0, rest: float = 0.0) -> Control:
-            return Control(struct.id_data, struct.path_from_id(attribute), index, obj, place, target.name, rest=rest)
-
-        if target.kind == SEQUENCE:
-            return {control(place.image_user, "frame_offset"): number - 1}
-        if target.kind == NODE_NUMBER:
-            return {control(place, "default_value"): number}
-        holder = (place, "offset") if target.kind == UV_WARP else (place.inputs[1], "default_value")
-        first, wanted = (offset_for(cell, target.grid, self.placement(place, obj)) for cell in (0, number))
-        return {control(*holder, axis, first[axis]): value for axis, value in wanted.items()}
+    if target.kind == SEQUENCE:
+        return {control(place.image_user, "frame_offset"): number - 1}
+    if target.kind == NODE_NUMBER:
+        return {control(place, "default_value"): number}
+    holder = (place, "offset") if target.kind == UV_WARP else (place.inputs[1], "default_value")
+    first, wanted = (offset_for(cell, target.grid, placement(place, obj)) for cell in (0, number))
+    return {control(*holder, axis, first[axis]): value for axis, value in wanted.items()}
 
 
 def chooser_of(target: Target, obj: Object) -> Any:

@@ -38,7 +38,7 @@ from ..bones.poses import current_pose
 from ..character import parts_and_armatures
 from ..detect.face import chosen_rows, editable_face, find_face_rig
 from ..detect.inventory import all_holders
-from ..detect.search import apply_preset, edited_mapping, find_mapping
+from ..detect.search import apply_preset, edited_mapping, edited_mouth, find_mapping
 from ..drawings.grease_pencil import prepare_drawings
 from ..drawings.sources import drawings_of, texture_sources, with_likely_grid
 from ..rig import find_rig
@@ -48,8 +48,7 @@ from .store import preset_folder, store_mapping
 
 def editable_mapping(character: Object) -> Preset:
     """The character's mapping in its own names."""
-    edited = edited_mapping(character)
-    if edited and not edited.signs and (edited.visemes or not edited.face):
+    if (edited := edited_mouth(character)) and not edited.signs:
         return edited
     return portable(find_mapping(character).mapping, all_holders(parts_and_armatures(character)))
 
