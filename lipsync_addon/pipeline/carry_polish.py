@@ -41,7 +41,7 @@ def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
     for is_lifted, polish in [*((True, each) for each in lifted), *((False, each) for each in earlier)]:
         old = polish.line
         pieces = (line for line in plan.matches.get(old.key, ()) if line in spoken)
-        matches = [spoken[line].line for line in pieces if says_the_same(old, line)]
+        matches = [spoken[line].line for line in pieces if says_the_same(plan.shot, old, line)]
         if old.key in plan.baked and old.key not in plan.dropped:
             matches = [plan.baked[old.key]]
         others = (line for line in by_sound[old.digest] if _may_take(plan, polish, line, old.id in ids))
@@ -65,7 +65,11 @@ def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
 
 def _nudge(plan: Plan, key: str) -> float:
     matches = plan.matches.get(key)
-    return plan.nudge(matches[0]) if matches and says_the_same(plan.baked[key], matches[0]) else plan.baked[key].nudge
+    return (
+        plan.nudge(matches[0])
+        if matches and says_the_same(plan.shot, plan.baked[key], matches[0])
+        else plan.baked[key].nudge
+    )
 
 
 def _may_take(plan: Plan, polish: Polish, line: Line, strip_lives: bool) -> bool:

@@ -23,7 +23,7 @@ class Matches(NamedTuple):
 def match_strips(shot: Shot, baked: Sequence[Baked]) -> Matches:
     strips = [line for line in shot.lines if line.is_strip]
     if shot.picked is not None and not strips:
-        same = [old for old in baked if _is_same_file_line(old, shot.lines[0])]
+        same = [old for old in baked if _is_same_file_line(shot, old, shot.lines[0])]
         # After a move of the project, copies of one file are told apart by the folders that they are in.
         shared = {old.key: _shared_ending(Path(old.path), shot.lines[0].source.path) for old in same}
         return Matches({key: list(shot.lines) for key, count in shared.items() if count == max(shared.values())}, set())
@@ -48,16 +48,16 @@ def match_strips(shot: Shot, baked: Sequence[Baked]) -> Matches:
             taken.update(matches[old.key])
 
     for old in ours:
-        pair(old, (line for line in named[old.name] if old.id in ("", line.id) and has_sound_of(old, line)))
+        pair(old, (line for line in named[old.name] if old.id in ("", line.id) and has_sound_of(shot, old, line)))
     for old in (old for old in ours if old.key not in matches):
-        pair(old, (line for line in family(old) if _is_in_place(old, line)))
+        pair(old, (line for line in family(old) if _is_in_place(shot, old, line)))
     for old in (old for old in ours if old.key not in matches):
-        pair(old, (line for line in family(old) if has_sound_of(old, line)))
+        pair(old, (line for line in family(old) if has_sound_of(shot, old, line)))
     unclaimed = defaultdict(list)
     for line in (line for line in strips if line not in taken):
         unclaimed[line.id].append(line)
     for old in (old for old in ours if old.key in matches):
-        _add_pieces(old, matches[old.key], unclaimed[old.id], taken, 1.01 / shot.fps)
+        _add_pieces(shot, old, matches[old.key], unclaimed[old.id], taken)
     for old in (old for old in ours if old.key not in matches):
         pair(old, (line for line in family(old) if line.name == old.name or abs(line.origin - old.origin) < SAME_PLACE))
     for old in (old for old in ours if old.key not in matches):
@@ -69,11 +69,11 @@ def match_strips(shot: Shot, baked: Sequence[Baked]) -> Matches:
     by_sound = defaultdict(list)
     for line in strips if orphans else ():
         if line not in taken and (line.casting.speaker in shot.parts or line in (shot.picked or ())):
-            by_sound[_digest(line)].append(line)
+            by_sound[_take_of(shot, line)].append(line)
     for old in orphans:
-        pair(old, (line for line in by_sound[old.digest] if _is_in_place(old, line)))
+        pair(old, (line for line in by_sound[shot.version(old.digest).first] if _is_in_place(shot, old, line)))
     for old in (old for old in orphans if old.key in shot.known):
-        pair(old, by_sound[old.digest])
+        pair(old, by_sound[shot.version(old.digest).first])
     return Matches(
         matches, {old.key for old in orphans if old.key not in matches and (old.key in shot.known or family(old))}
     )
@@ -82,69 +82,81 @@ def match_strips(shot: Shot, baked: Sequence[Baked]) -> Matches:
 def placed_matches(shot: Shot, baked: Iterable[Baked]) -> dict[str, list[Line]]:
     """The earlier bakes of the shot's file that have their keys where it is to go."""
     line, matches = shot.lines[0], {}
-    for old in (old for old in baked if not old.is_strip and Path(old.path).name == line.source.path.name):
+    for old in (old for old in baked if not old.is_strip):
         frame, keyed = line.origin * shot.fps, old.clocks[0].zero - old.nudge * old.fps
         was_there = abs(old.origin * old.fps - frame) < SAME_PLACE and abs(keyed - frame) <= NUDGE * old.fps
-        if (was_there or abs(keyed - frame) < SAME_PLACE) and (line.id == PLACED or _is_same_file(old, line)):
+        is_there = was_there or abs(keyed - frame) < SAME_PLACE
+        if _is_other_version(shot, old, line):
+            delay = shot.version(line.source.digest).delay - shot.version(old.digest).delay
+            is_there |= abs(line.origin + delay - old.origin) * shot.fps < 1
+        elif Path(old.path).name != line.source.path.name or not (line.id == PLACED or _is_same_file(shot, old, line)):
+            continue
+        if is_there:
             matches[old.key] = [line]
     return matches
 
 
-def has_sound_of(old: Baked, line: Line) -> bool:
-    """A file that is missing is taken to be the same."""
-    return _digest(line) in (old.digest, None)
+def has_sound_of(shot: Shot, old: Baked, line: Line) -> bool:
+    """Whether it plays the same take, from whichever file. One that is missing is taken to be the same."""
+    return _take_of(shot, line) in (shot.version(old.digest).first, None)
 
 
-def says_the_same(old: Baked, match: Line) -> bool:
+def says_the_same(shot: Shot, old: Baked, match: Line) -> bool:
     """Another recording is other speech. A timing file that has changed is the same speech with its cues fixed."""
-    return has_sound_of(old, match) or not match.source.is_sound
+    return has_sound_of(shot, old, match) or not match.source.is_sound
 
 
-def _digest(line: Line) -> str | None:
+def _take_of(shot: Shot, line: Line) -> str | None:
     try:
-        return line.source.digest
+        return shot.version(line.source.digest).first
     except LipSyncError:
         return None
+
+
+def _is_other_version(shot: Shot, old: Baked, line: Line) -> bool:
+    return _take_of(shot, line) == shot.version(old.digest).first and line.source.digest != old.digest
 
 
 def _overlap(first: tuple[float, float], second: tuple[float, float]) -> float:
     return min(first[1], second[1]) - max(first[0], second[0])
 
 
-def _is_in_place(old: Baked, line: Line) -> bool:
+def _is_in_place(shot: Shot, old: Baked, line: Line) -> bool:
     return (
-        abs(line.origin - old.origin) < SAME_PLACE and _overlap(old.heard, line.heard) > 0 and has_sound_of(old, line)
+        abs(line.origin - old.origin) < SAME_PLACE
+        and _overlap(old.heard, line.heard) > 0
+        and has_sound_of(shot, old, line)
     )
 
 
 def _is_another_scenes(old: Baked, family: Sequence[Line], shot: Shot) -> bool:
     """A strip that was copied to this scene has the id of the original, which keeps its line while it stays put."""
     others = shot.elsewhere.get(old.id or old.name, ())
-    if not others or any(_is_in_place(old, line) for line in family):
+    if not others or any(_is_in_place(shot, old, line) for line in family):
         return False
-    return not family or any(_is_in_place(old, line) for line in others)
+    return not family or any(_is_in_place(shot, old, line) for line in others)
 
 
-def _add_pieces(old: Baked, pieces: list[Line], family: Sequence[Line], taken: set[Line], frame: float) -> None:
+def _add_pieces(shot: Shot, old: Baked, pieces: list[Line], family: Sequence[Line], taken: set[Line]) -> None:
     """The pieces of a cut strip play different parts of its sound, unlike its copies."""
     for line in sorted(family, key=lambda line: abs(line.origin - old.origin)):
-        is_apart = all(_overlap(line.heard, piece.heard) < frame for piece in pieces)
-        if line not in taken and is_apart and _overlap(old.heard, line.heard) > 0 and has_sound_of(old, line):
+        is_apart = all(_overlap(line.heard, piece.heard) < 1.01 / shot.fps for piece in pieces)
+        if line not in taken and is_apart and _overlap(old.heard, line.heard) > 0 and has_sound_of(shot, old, line):
             pieces.append(line)
             taken.add(line)
 
 
-def _is_same_file_line(old: Baked, line: Line) -> bool:
+def _is_same_file_line(shot: Shot, old: Baked, line: Line) -> bool:
     if old.is_strip or not old.id:
-        return not old.is_strip and old.name == line.name and (line.id == PLACED or has_sound_of(old, line))
-    return old.id == line.id != PLACED and _is_same_file(old, line)
+        return not old.is_strip and old.name == line.name and (line.id == PLACED or has_sound_of(shot, old, line))
+    return old.id == line.id != PLACED and (_is_same_file(shot, old, line) or _is_other_version(shot, old, line))
 
 
-def _is_same_file(old: Baked, line: Line) -> bool:
+def _is_same_file(shot: Shot, old: Baked, line: Line) -> bool:
     """By its path or, where the project has moved since, by its name and content."""
     path = Path(old.path)
     return path == line.source.path or (
-        path.name == line.source.path.name and has_sound_of(old, line) and not path.exists()
+        path.name == line.source.path.name and has_sound_of(shot, old, line) and not path.exists()
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -17,7 +17,7 @@ from ..mapping.retarget import Control
 from .face.gaze import Bearing, all_bearings, face_stamp, frames_around
 from .face.stretches import face_stretches
 from .line import Line
-from .match_strips import SAME_PLACE, match_strips, placed_matches, says_the_same
+from .match_strips import SAME_PLACE, has_sound_of, match_strips, placed_matches, says_the_same
 from .shot import NATURAL_COLUMNS, USUAL_COLUMNS, Character, OwnCurves, Shot, Takes, digest_of
 
 # Seconds of pause, beyond the settings' own, within which one line's motion can still reach the next's.
@@ -120,10 +120,14 @@ class Plan:
         unlocked = [group for group in self.groups if not all(map(self.is_locked, group))]
         if self._redo or self.shot.picked is not None:
             return unlocked
+        reread = {digest for digest, _ in self.shot.rereadings.values()}
         return [
             group
             for group in unlocked
-            if not self.is_current(group) or self._is_remapped(group) or self._evaluates_otherwise(group)
+            if not self.is_current(group)
+            or self._is_remapped(group)
+            or self._evaluates_otherwise(group)
+            or any(line.source.digest in reread for line in group if not self.is_locked(line))
         ]
 
     @cached_property
@@ -180,15 +184,17 @@ class Plan:
         """Seconds by which the artist has moved all of the line's keys off its sound."""
         if line in self.afresh:
             return 0.0
-        if line not in self.past:
-            kept = (
-                each.line
-                for each in self.shot.kept
-                if each.line.id == line.id and each.line.digest == line.source.digest
-            )
-            return next((old.nudge for old in kept), 0.0)
-        old = self.past[line]
-        return round(old.nudge + (self._drift(line) or 0.0), 6) if says_the_same(old, line) else 0.0
+        shot, old, own = self.shot, self.past.get(line), 0.0
+        earlier = [each.line for each in shot.kept]
+        if old:
+            own = round(old.nudge + (self._drift(line) or 0.0), 6)
+            if not says_the_same(shot, old, line):
+                earlier, old, own = [replace(old, nudge=own), *earlier], None, 0.0
+        for each in earlier if not own and self.can_hear(line) else ():
+            is_reread = each.digest in shot.rereadings and shot.rereadings[each.digest][0] == line.source.digest
+            if is_reread or (not old and each.id == line.id and has_sound_of(shot, each, line)):
+                return each.nudge
+        return own
 
     def is_astray(self, line: Line) -> bool:
         """Whether its keys were moved far from its sound, or scaled."""

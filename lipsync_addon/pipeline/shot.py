@@ -3,10 +3,11 @@
 import hashlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from ..core.arrays import Floats
 from ..core.edits.directions import Directions
+from ..core.edits.rereading import Rereading
 from ..core.mouth.movements import MOVEMENTS
 from ..core.settings import Settings
 from ..core.timeline import Cue, Take
@@ -23,6 +24,13 @@ NATURAL_COLUMNS = (*USUAL_COLUMNS, *MOVEMENTS)
 
 def digest_of(*values: object) -> str:
     return hashlib.sha1(repr(values).encode()).hexdigest()[:16]
+
+
+class Version(NamedTuple):
+    """One of the files that hold the same take."""
+
+    first: str  # the digest of the first of them
+    delay: float = 0.0  # seconds by which it plays later than that
 
 
 class Takes(Protocol):
@@ -92,6 +100,13 @@ class Shot:
     known: Collection[str] = ()  # the lines that were baked on it from this scene
     foreign: Collection[str] = ()  # other characters' lines, on a control that they share
     elsewhere: Mapping[str, Sequence[Line]] = field(default_factory=dict)  # other scenes' strips, by id and by name
+    versions: Mapping[str, Version] = field(default_factory=dict)  # by digest
+    rereadings: Mapping[str, tuple[str, Rereading]] = field(
+        default_factory=dict
+    )  # to carry over, from digest to digest
+
+    def version(self, digest: str) -> Version:
+        return self.versions.get(digest) or Version(digest)
 
     def speaker_of(self, line: Line) -> str:
         speaker = line.casting.speaker

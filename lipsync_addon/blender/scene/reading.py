@@ -74,8 +74,8 @@ def _looked_at(settings: Settings) -> int | None:
 class Sources:
     """The file's strips and takes, read once for all the characters of a bake."""
 
-    def __init__(self, sampling: Sampling = "keys") -> None:
-        self.takes, self.heads, self._sampling = Takes(), cache(HeadPositions), sampling
+    def __init__(self, sampling: Sampling = "keys", takes: Takes | None = None) -> None:
+        self.takes, self.heads, self._sampling = takes or Takes(), cache(HeadPositions), sampling
         self._new_ids: dict[tuple[int, str], str] = defaultdict(lambda: uuid.uuid4().hex[:16])
         self.strips = cache(self._strips)
         self.elsewhere = cache(self._elsewhere)
@@ -140,6 +140,8 @@ class Reading:
             known=state.known | {line.key for line, _ in lines if state.knows_version1 and not line.adds},
             foreign=foreign,
             elsewhere=sources.elsewhere(scene),
+            versions=sources.takes.versions,
+            rereadings=sources.takes.rereadings,
         )
 
     def plan(self, afresh: bool = False, redo: bool = False) -> Plan:

@@ -15,10 +15,11 @@ import bpy
 from bpy.props import CollectionProperty, IntProperty, StringProperty
 
 from ...core.edits.directions import Directions
+from ...core.edits.rereading import Rereading
 from ...core.messages import LipSyncError
 from ...core.timeline import Cue, Take
 from ...pipeline.line import Line
-from ...pipeline.shot import digest_of
+from ...pipeline.shot import Version, digest_of
 from ...upgrade.versions import VERSION
 from ..scene.sources import home_of
 from ..scene.strips import own_lines
@@ -50,6 +51,8 @@ class Takes:
         self._entries: dict[str, list[Any]] = defaultdict(list)
         for entry in (entry for scene in _scenes() for entry in scene.lipsync_takes if entry.heard):
             self._entries[entry.name].append(entry)
+        self.versions: dict[str, Version] = {}
+        self.rereadings: dict[str, tuple[str, Rereading]] = {}
 
     def heard(self, line: Line) -> Callable[[], Take] | None:
         entry = self._entry(line)
