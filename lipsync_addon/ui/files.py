@@ -1,7 +1,7 @@
 """Sources in and timing files out: the sample, dropped files, transcripts and export."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
@@ -19,8 +19,6 @@ from ..core.steps import finish
 from ..pipeline.line import Line
 from .context import current_character, current_line, motion_settings, settings_of, shot_scene
 from .feedback import allowed, refuse, tell
-
-SOUND_EXTENSIONS = (".wav", ".flac", ".mp3", ".ogg", ".opus", ".m4a", ".aac", ".aif", ".aiff")
 
 
 class LIPSYNC_OT_add_sample(bpy.types.Operator):
@@ -74,7 +72,7 @@ class LIPSYNC_OT_use_file(bpy.types.Operator):
 class LIPSYNC_FH_sources(bpy.types.FileHandler):
     bl_label = "Lip Sync from File"
     bl_import_operator = LIPSYNC_OT_use_file.bl_idname
-    bl_file_extensions = ";".join((*formats.EXTENSIONS, *SOUND_EXTENSIONS))
+    bl_file_extensions = ";".join((*formats.EXTENSIONS, *sorted(cast(Any, bpy.path).extensions_audio)))
 
     @classmethod
     def poll_drop(cls, context: Any) -> bool:
