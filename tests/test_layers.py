@@ -59,3 +59,17 @@ def test_no_thread_is_started():
     """Blender's extensions platform turns an add-on away for that."""
     files = list(PACKAGE.rglob("*.py"))
     assert forbidden(files, lambda _, name: name.split(".")[0] not in ("threading", "_thread", "concurrent")) == []
+
+
+def test_old_files_are_read_without_todays_motion():
+    """Else a change to the mouth would invent polish in them. What replays a line shares only the names of types."""
+
+    def is_allowed(path, name):
+        name = resolve_name(name, ".".join(path.relative_to(PACKAGE.parent).parent.parts)).removeprefix(PACKAGE.name)
+        if path.parent.name == "replay1":
+            return not name.startswith(".") or name.startswith((".upgrade.replay1.", ".core.arrays."))
+        return not name.startswith(
+            (".playback", ".pipeline.performing", ".core.mouth", ".core.thinning", ".mapping.blend", ".mapping.library")
+        )
+
+    assert forbidden(list((PACKAGE / "upgrade").rglob("*.py")), is_allowed) == []

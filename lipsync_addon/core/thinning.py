@@ -28,13 +28,7 @@ class Keys(NamedTuple):
 Fit = Callable[[Floats, Indices], tuple[Keys, Floats]]
 
 
-def thin(
-    values: Floats,
-    interpolation: Interpolation,
-    tolerance: float = 0.02,
-    needed: Sequence[int] = (),
-    as_version1: bool = False,
-) -> Keys:
+def thin(values: Floats, interpolation: Interpolation, tolerance: float = 0.02, needed: Sequence[int] = ()) -> Keys:
     """Keys on the first and last frames, the extremes, the edges of each rest, and wherever else the curve strays.
 
     The rest value is the first one. CONSTANT keys are exact. The `needed` frames get a key in any case.
@@ -53,7 +47,7 @@ def thin(
     # A later key can make an earlier one needless. Keys four apart share no segment, so each is tried on its own.
     # They are counted from the last landmark, so that an edit in one place changes no key far after it.
     counts = np.arange(len(frames))
-    counts -= 0 if as_version1 else np.maximum.accumulate(counts * landmarks[frames])
+    counts -= np.maximum.accumulate(counts * landmarks[frames])
     for phase in range(4):
         tried = frames[(counts % 4 == phase) & ~landmarks[frames]]
         keyed[tried] = False

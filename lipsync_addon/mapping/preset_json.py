@@ -7,8 +7,6 @@ from typing import Any
 
 from ..core.face import FACE_ROWS
 from ..core.messages import LipSyncError, Message
-from ..core.mouth.movements import MOVEMENTS
-from ..core.phones import PHONE_ROWS
 from ..core.visemes import MAX_WEIGHT
 from .preset import (
     DRAWN_KINDS,
@@ -18,7 +16,6 @@ from .preset import (
     ROWS,
     SHAPE_KEY,
     SHEET_KINDS,
-    TEXTURE_KINDS,
     BonePose,
     Preset,
     Signs,
@@ -183,7 +180,7 @@ def _signs(detect: _Field) -> Signs:
 
 def dump_preset(preset: Preset) -> str:
     """The text that `parse_preset` reads back, with a line for each target."""
-    head: dict[str, object] = {"version": _version_needed(preset), "name": preset.name}
+    head: dict[str, object] = {"version": VERSION, "name": preset.name}
     if preset.signs:
         head["detect"] = asdict(preset.signs)
     entries = [f'  "{key}": {_line(value)}' for key, value in head.items()]
@@ -200,13 +197,6 @@ def _table(name: str, mixes: Mapping[str, Sequence[Target]], order: Sequence[str
         if row in mixes
     ]
     return "\n".join([f'  "{name}": {{', ",\n".join(rows), "  }"])
-
-
-def _version_needed(preset: Preset) -> int:
-    """The oldest that can hold it, so that an earlier release still reads it."""
-    new_rows = (*PHONE_ROWS, *MOVEMENTS)
-    is_new = (target.kind in TEXTURE_KINDS or target.mouth_set or row in new_rows for row, target in preset.targets())
-    return 2 if preset.face or any(is_new) else 1
 
 
 def _line(value: object) -> str:

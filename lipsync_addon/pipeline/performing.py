@@ -40,12 +40,7 @@ def place(line: Line, take: Take, nudge: float, fps: float) -> Take:
 
 def perform(placed: Sequence[Take], heard: Sequence[tuple[float, float]], motion: Motion, fps: float) -> Performance:
     """Plays the takes as one. `heard` is where each one's strip starts and ends."""
-    return shared_among(play(join(placed), motion, fps), placed, heard, fps)
-
-
-def shared_among(
-    frames: Frames, placed: Sequence[Take], heard: Sequence[tuple[float, float]], fps: float
-) -> Performance:
+    frames = play(join(placed), motion, fps)
     spoken = _spoken(frames, fps)
     owners = np.where(spoken, owners_of(heard, placed, frames, fps), -1)
     return Performance(frames, owners, _presence(spoken, 0 if frames.interpolation == "CONSTANT" else FADE * fps))
@@ -76,7 +71,9 @@ def thinned(
     for address, (channel, values) in channels.items():
         seals = address[:2] in sealing
         if (same := (values.tobytes(), channel.stepped, channel.travel, seals)) not in known:
-            keys = keys_of(values, channel, frames, exact if seals else edges, tolerance=tolerance)
+            interpolation: Interpolation = "CONSTANT" if channel.stepped else frames.interpolation
+            few = thin(values, interpolation, tolerance * min(channel.travel, 1), exact if seals else edges)
+            keys = k.from_thinned(few, frames.first, interpolation)
             rows = (keys[:, k.FRAME] - frames.first).astype(np.intp)
             keys = k.widened(k.retimed(keys, stretch, 0.0), owners[rows], spans[rows])[
                 np.argsort(owners[rows], kind="stable")
@@ -87,19 +84,6 @@ def thinned(
             if len(keys):
                 own[address] = channel, keys
     return speech
-
-
-def keys_of(
-    values: Floats,
-    channel: Channel,
-    frames: Frames,
-    needed: Sequence[int] = (),
-    as_version1: bool = False,
-    tolerance: float = TOLERANCE,
-) -> Floats:
-    interpolation: Interpolation = "CONSTANT" if channel.stepped else frames.interpolation
-    keys = thin(values, interpolation, tolerance * min(channel.travel, 1), needed, as_version1)
-    return k.from_thinned(keys, frames.first, interpolation)
 
 
 def _spoken(frames: Frames, fps: float) -> Mask:

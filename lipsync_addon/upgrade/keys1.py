@@ -4,32 +4,31 @@
 lines are recognised while the panel still has the settings that they were baked with.
 """
 
+import json
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import bpy
 
-from ..blender.audio.analysis import hearing_of
 from ..blender.keys import points, records
 from ..blender.keys.actions import Layer, owners_in
-from ..blender.rig import character_of
-from ..blender.scene.reading import Order, Reading, Sources
-from ..blender.scene.speakers import cast
+from ..blender.rig import character_of, find_rig
+from ..blender.scene.reading import Order, Reading, Sources, baked_lines
 from ..blender.scene.strips import speakers
 from ..blender.storage.settings import file_line, saved_settings
 from ..core.messages import LipSyncError
-from ..core.settings import Settings
 from ..keys.comparing import rows_of
 from ..keys.marks import marked, new_mark
 from ..keys.record import Record
 from ..pipeline.shot import Shot
-from ..playback import STUDY_SETUPS
-from . import takes1, version1, versions
+from . import polish1, versions
 
 
 def migrate() -> None:
     """Does nothing to a file that is up to date. What is newer, or linked, is left for a bake to name."""
+    _list_lines()
     if not any(map(_is_outdated, bpy.data.actions)):
         return
     for scene in (scene for scene in bpy.data.scenes if not scene.library):
@@ -45,15 +44,20 @@ def migrate() -> None:
 
 def recognised(reading: Reading, panel: Any) -> Shot:
     """The shot, with those lines of version 1 recognised that its sources and settings, or the panel's, explain."""
-    shot, takes = reading.shot, reading.sources.takes
+    shot, character = reading.shot, reading.order.character
     if all(line.id for record in shot.records for line in record.lines):
         return shot
-    choices = [shot.settings, saved_settings(panel, reading.order.character)]
-    for nla in (False, True):
-        choices += [
-            Settings(motion, shot.settings.preset, nla) for motion in (*version1.STYLES, *STUDY_SETUPS.values())
-        ]
-    return version1.identified(reading.plan(), choices, hearing_of(takes), takes1.edited_cues)
+    choices = shot.settings, saved_settings(panel, character)
+    return polish1.recognised(reading.plan(), choices, partial(find_rig, character))
+
+
+def _list_lines() -> None:
+    """Version 1 noted who was baked in a scene but not which lines, so all that they have is taken as that scene's."""
+    scenes: Any = bpy.data.scenes
+    for member in (each for scene in scenes for each in scene.lipsync_cast if each.version == 1 and each.character):
+        with suppress(LipSyncError):
+            if lines := [line.key for line in baked_lines(member.character) if not line.adds]:
+                member.version, member.memory = 2, json.dumps({"lines": lines})
 
 
 def _is_outdated(action: bpy.types.Action) -> bool:
@@ -82,8 +86,7 @@ def _migrate(scene: bpy.types.Scene, character: bpy.types.Object, panel: Any) ->
             records.save(layer, _marked(layer, record))
     lines = [line for record in reading.shot.records for line in record.lines if line.key not in reading.shot.foreign]
     sources.keep_ids({line.id for line in lines})
-    # A line that no strip here explains was deleted only if the character was baked here, not appended.
-    known = {line.key for line in lines if line.id or character in cast(scene)}
+    known = {line.key for line in lines if line.id}
     reading.state.note(reading.shot.records)
     reading.state.save(reading.state.packed(known | reading.state.known, reading.mapping), from_strips=False)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from ..core.arrays import Floats
 from ..core.messages import LipSyncError
 from ..keys.record import Baked, CurveName, Record, unpack_lines
-from . import version1
+from . import ledger1
 
 VERSION = 2
 
@@ -21,8 +21,8 @@ def is_current(stored: Mapping[str, str]) -> bool:
 
 
 def lines(stored: Mapping[str, str]) -> tuple[Baked, ...]:
-    return unpack_lines(stored["lines"]) if is_current(stored) else version1.lines(stored, 1.0)
+    return unpack_lines(stored["lines"]) if is_current(stored) else ledger1.lines(stored, 1.0)
 
 
 def record(stored: Mapping[str, str], keys: Callable[[], Mapping[CurveName, Floats]], fps: float) -> Record:
-    return Record.unpacked(stored) if is_current(stored) else version1.record(stored, keys(), fps)
+    return Record.unpacked(stored) if is_current(stored) else ledger1.record(stored, keys(), fps)

@@ -21,8 +21,8 @@ MIXED = Preset(
 DRAWN = Preset("Drawn", {"aa": (Target("Mouth", SHEET, value=0, node="Mapping", mouth_set="怒"),)})
 
 
-def test_only_a_preset_that_needs_version_2_says_so():
-    assert [json.loads(dump_preset(preset))["version"] for preset in (MIXED, DRAWN)] == [1, 2]
+def test_a_preset_is_written_in_todays_version():
+    assert json.loads(dump_preset(DRAWN))["version"] == 2
 
 
 @pytest.mark.parametrize("preset", [MIXED, DRAWN, *shipped_presets()], ids=lambda preset: preset.name)

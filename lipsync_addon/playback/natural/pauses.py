@@ -12,6 +12,8 @@ from .sounds import Sounds, windows
 
 # How far the mouth relaxes, by the length of a pause in seconds. A short one is only a catch in the voice.
 RELAXING = ((0.06, 0.4), (0.0, 0.7))
+# The mouth begins to close while its last sound dies away. In seconds.
+FADING = 0.07
 
 
 def poses(sounds: Sounds, motion: Motion, fps: float) -> tuple[int, Floats]:
@@ -23,11 +25,8 @@ def poses(sounds: Sounds, motion: Motion, fps: float) -> tuple[int, Floats]:
     return first, (np.arange(first, last, step) + (step - 1) / 2) / fps
 
 
-def relaxation(sounds: Sounds, times: Floats, motion: Motion, fading: float, arriving: float) -> Floats:
-    """1 where the mouth rests between utterances, and less in the pauses within one.
-
-    It starts `fading` seconds before a sound ends, and ends `arriving` seconds after the next one starts.
-    """
+def relaxation(sounds: Sounds, times: Floats, motion: Motion) -> Floats:
+    """1 where the mouth rests between utterances, and less in the pauses within one."""
     paused = sounds.pauses > 0
     extra = sounds.among(ROUNDED) * ROUNDED_EXTRA
     stops = np.append(times[0] - 10, sounds.ends + extra)[paused]
@@ -37,4 +36,4 @@ def relaxation(sounds: Sounds, times: Floats, motion: Motion, fading: float, arr
     closing = np.where(final, motion.close_time / 1000 + LEAD, lengths * 0.6)
     rising = np.where(final, motion.rise_time / 1000, lengths * 0.4)
     depths = np.where(final, 1, np.interp(lengths, *RELAXING))
-    return windows(times, (stops - fading, stops + closing), (resumes - rising, resumes + arriving), depths).clip(0, 1)
+    return windows(times, (stops - FADING, stops + closing), (resumes - rising, resumes), depths).clip(0, 1)

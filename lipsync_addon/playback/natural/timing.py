@@ -16,8 +16,6 @@ from .pauses import poses, relaxation
 from .sounds import Sounds
 from .stress import Stress, stress_of
 
-# The mouth is in place when an utterance starts, and begins to close while its last sound dies away. In seconds.
-ARRIVING, FADING = 0.0, 0.07
 # These have a consonant's shape, but are seen as plainly as a vowel.
 PLAIN_PHONES = ("l", "er")
 # So is any consonant that is held for this many seconds.
@@ -61,6 +59,6 @@ def timing_of(cues: Sequence[Cue], take: Take, motion: Motion, fps: float) -> Ti
     edges[0] = bounds[0]
     kinds: dict[tuple[str, str], int] = {}
     numbers = np.array([kinds.setdefault(part[2:], len(kinds)) for part in parts])
-    stress, speaking = stress_of(spoken, take, times), 1 - relaxation(sounds, times, motion, FADING, ARRIVING)
+    stress, speaking = stress_of(spoken, take, times), 1 - relaxation(sounds, times, motion)
     pace = float(np.interp(motion.smoothness, *PACE_BY_SMOOTHNESS) * np.interp(fps, *PACE_BY_FPS))
     return Timing(first, times, sounds, beats, is_plain, list(kinds), numbers, edges, stress, speaking, pace)
