@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -11,7 +12,8 @@ from lipsync_addon.core.edits import words as word_edits
 from lipsync_addon.core.edits.directions import Directions
 from lipsync_addon.core.edits.words import Span, amount_of, moved, with_amount
 from lipsync_addon.core.messages import LipSyncError
-from lipsync_addon.core.timeline import Cue, Signal, Take, Word, join
+from lipsync_addon.core.phones import PHONES_OF
+from lipsync_addon.core.timeline import Cue, Curves, Phone, Signal, Take, Word, join
 from lipsync_addon.core.words import Guess
 
 HEARD = Take(**line_of("map sea nap , too , map map"))
@@ -53,6 +55,34 @@ def test_a_moved_word_takes_its_cues_and_amount_and_only_its_neighbours_give_way
     assert rounded(edited.cues[3:5]) == [(1.0, 1.1, "SS", 1), (1.1, 1.4, "ih", 1)]
     assert rounded(edited.amounts) == [(1.0, 1.4, 1.5)]
     assert edited.cues[8:] == take.cues[8:]
+
+
+def with_phones(take):
+    return replace(take, phones=tuple(Phone(cue.start, cue.end, PHONES_OF[cue.viseme][0]) for cue in take.cues))
+
+
+def test_phones_stay_with_their_cues_when_a_word_is_moved_deleted_or_given_away():
+    take = with_phones(HEARD)
+    span = Span.of(take.words[1:2])
+    for edited in (moved(take, span, 0.1, 0.15, by_words=True)[0], word_edits.deleted(take, span)):
+        shown = Directions().after(take, edited).over(take)
+        assert shown.cues != take.cues
+        assert rounded(shown.phones) == rounded(with_phones(shown).phones)
+    second = voices.spoken_by(with_phones(Take(**two_voices())), ["2"])
+    assert [phone.symbol for phone in second.phones] == ["t", "uw", "t", "uw"]
+
+
+def test_a_retyped_word_keeps_its_amount():
+    span = Span.of(HEARD.words[2:3])
+    typed = word_edits.replaced(
+        with_amount(HEARD, span, 0.5), span, Take((Cue(*span, "PP"),), words=(Word(*span, "m"),))
+    )
+    assert amount_of(typed, typed.words[2]) == 0.5
+
+
+def test_the_curves_that_were_heard_do_not_outlive_an_edit_of_the_cues():
+    heard = replace(HEARD, curves=Curves(np.zeros(1), {"aa": np.ones(1)}))
+    assert Directions().after(heard, word_edits.deleted(heard, Span.of(heard.words[:1]))).over(heard).curves is None
 
 
 def test_a_retyped_word_and_its_amount_fit_over_another_analysis_without_scraps():

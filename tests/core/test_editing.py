@@ -61,3 +61,7 @@ def test_edits_fit_over_a_new_analysis():
     edits = cue_edits.Edits().after(shown, cue_edits.changed(shown, 1, "PP"))
     again = Take((Cue(0, 1.2, "oh"), Cue(1.2, 1.8, "DD"), Cue(1.8, 3, "ih")))
     assert edits.over(again).cues == (Cue(0, 1, "oh"), Cue(1, 2, "PP"), Cue(2, 3, "ih"))
+
+
+def test_a_cue_that_the_artist_has_changed_is_no_longer_in_doubt():
+    assert cue_edits.changed([Cue(0, 1, "aa", 0.2)], 0, "oh") == [Cue(0, 1, "oh", 1.0)]

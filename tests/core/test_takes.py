@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from lipsync_addon import api
+from lipsync_addon.core.phones import sounds_of
 from lipsync_addon.core.timeline import Cue, Curves, Phone, Signal, Take, Turn, Word, join, tidy
+from lipsync_addon.core.warps import moments_at, played_at
 
 
 def held(viseme, start, end):
@@ -85,3 +87,15 @@ def test_pitch_is_never_played_as_a_weight():
 
 def test_no_cues_and_unknown_cues_stay_apart_when_stored():
     assert (Take.unpacked(Take(()).packed()).cues, Take.unpacked(Take().packed()).cues) == ((), None)
+
+
+@pytest.mark.parametrize(("start", "phone"), [(1.0, "l"), (1.15, "l"), (1.5, "")])
+def test_a_cue_keeps_its_phone_when_nudged_but_takes_none_from_afar(start, phone):
+    (sound,) = sounds_of([Cue(start, start + 0.1, "nn")], [Phone(1.0, 1.1, "l")])
+    assert sound.phone == phone
+
+
+def test_a_retimed_source_plays_at_its_own_speed_beyond_its_keys():
+    warp, moments = ((1.0, 1.0), (2.0, 3.0)), np.array([0.5, 1.5, 2.5])
+    assert played_at(warp, moments) == pytest.approx([0.5, 2, 3.5])
+    assert moments_at(warp, played_at(warp, moments)) == pytest.approx(moments)

@@ -1,6 +1,7 @@
 import pytest
 from formats.timing_samples import ADXLIP, AUDIO2FACE, CSV, LIVELINK, curves, read
 
+from lipsync_addon import formats
 from lipsync_addon.core.messages import LipSyncError
 
 CLEAN = {
@@ -116,3 +117,10 @@ def test_livelink_finds_a_timecode_rate_other_than_60(tmp_path):
 
 def test_audio2face(tmp_path):
     assert curves(read(tmp_path, AUDIO2FACE)) == {"time": [0, 0.04], "JawOpen": [0.1, 0.2], "MouthClose": [0, 0.5]}
+
+
+@pytest.mark.parametrize("weight", [-11, 11])
+def test_a_weight_beyond_any_shape_key_is_refused_on_either_side(tmp_path, weight):
+    (tmp_path / "take.csv").write_text(f"time,aa\n0,0\n0.1,{weight}\n")
+    with pytest.raises(LipSyncError, match=f"row 3: 'aa' is {weight}"):
+        formats.read(tmp_path / "take.csv")

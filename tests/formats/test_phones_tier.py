@@ -51,3 +51,9 @@ def test_rhubarbs_h_and_blairs_wq_are_written_for_their_sounds(tmp_path):
     api.write(take, tmp_path / "out.dat", "moho")
     assert [cue["value"] for cue in json.loads((tmp_path / "out.json").read_text())["mouthCues"]][:4] == list("BHFD")
     assert (tmp_path / "out.dat").read_text().split()[2::2][:4] == ["L", "U", "WQ", "AI"]
+
+
+def test_a_diphthong_stays_longer_on_its_first_vowel(tmp_path):
+    first, second = labelled(tmp_path, "AY1").cues
+    assert (first.viseme, second.viseme) == ("aa", "ih")
+    assert first.end - first.start > 1.5 * (second.end - second.start)

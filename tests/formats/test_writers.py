@@ -74,3 +74,13 @@ def test_rhubarb_json_has_no_gaps_and_lasts_as_long_as_the_take(tmp_path):
 def test_moho_gives_a_short_closure_a_frame(tmp_path):
     take = Take(cues=(Cue(0, 0.31, "aa"), Cue(0.31, 0.33, "PP"), Cue(0.33, 0.6, "oh")))
     assert written(tmp_path, take, "moho", 10).read_text() == "MohoSwitch1\n1 AI\n4 MBP\n5 O\n7 rest\n"
+
+
+@pytest.mark.parametrize(
+    ("kind", "mouths"),
+    [("rhubarb", "A G B B B B B H E D C B E F"), ("moho", "MBP FV etc etc etc etc etc L etc AI E E O U")],
+)
+def test_each_shape_is_written_as_its_nearest_mouth(tmp_path, kind, mouths):
+    for shape, mouth in zip(SHAPES, mouths.split(), strict=True):
+        text = written(tmp_path, Take((Cue(0, 1, shape),)), kind).read_text()
+        assert (json.loads(text)["mouthCues"][0]["value"] if kind == "rhubarb" else text.split()[2]) == mouth

@@ -125,3 +125,11 @@ def test_tags_reach_to_the_next_tag_or_speaker():
 def test_bad_settings_are_refused(settings):
     with pytest.raises(LipSyncError, match=r"must be from|Unknown emotion"):
         Face(**settings)
+
+
+def test_an_angry_face_stresses_a_word_by_frowning_and_not_by_raising_its_brows():
+    calm, angry = (played(seconds=20, emotion=emotion) for emotion in ("neutral", "angry"))
+    middle = slice(48, -48)
+    assert calm[rows.BROWS_UP][middle].max() > 0.3
+    assert angry[rows.BROWS_UP][middle].max() == 0
+    assert angry[rows.BROWS_DOWN][middle].max() > 0.15

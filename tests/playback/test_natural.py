@@ -217,7 +217,8 @@ def test_loudness_is_relative_to_the_speaker():
 
 def test_mouth_moves_while_vol_reads_silence():
     take = with_level(say("aa 300 oh 300"), lambda times: np.where(times < 1.3, -96.0, -20.0))
-    assert curves(take)("aa", 1.15) == curves(say("aa 300 oh 300"))("aa", 1.15)
+    assert curves(take)("gap", 1.15) > 10
+    assert curves(take)("aa", 1.15) == curves(say("aa 300 oh 300"))("aa", 1.15) > 0.5
 
 
 @pytest.mark.parametrize("fps", RATES)

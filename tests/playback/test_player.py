@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lipsync_addon.core.settings import ALGORITHMS, LIMITS, Motion
-from lipsync_addon.core.timeline import Cue, Curves, Take, tidy
+from lipsync_addon.core.timeline import Amount, Cue, Curves, Take, tidy
 from lipsync_addon.core.visemes import SHAPES, VISEMES
 from lipsync_addon.playback import play
 
@@ -73,3 +73,11 @@ def test_advance_moves_every_algorithm(algorithm):
     plain, early = (play(take, Motion(algorithm, advance=advance), 24) for advance in (0, 250))
     assert early.first == plain.first - 6
     assert early.channels["aa"] == pytest.approx(plain.channels["aa"], abs=1e-5)
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_the_lips_still_meet_in_a_word_that_is_turned_down(algorithm):
+    cues = Cue(0, 0.5, "aa"), Cue(0.5, 1, "PP"), Cue(1, 1.5, "aa")
+    usual, small = (play(Take(cues, amounts=each), Motion(algorithm), 24) for each in ((), (Amount(-1, 3, 0.3),)))
+    assert small.channels["aa"].max() < 0.6 * usual.channels["aa"].max()
+    assert small.channels["PP"].max() == pytest.approx(1)
