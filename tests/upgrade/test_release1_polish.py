@@ -169,6 +169,19 @@ def test_every_rig_is_followed_through_a_ripple_edit(saved_by_1):
     assert cleared() == []
 
 
+@pytest.mark.parametrize("frames", [3, -20])
+def test_one_line_is_followed_on_a_rig_of_one_curve(saved_by_1, frames):
+    def edit():
+        slide(strips()["jaw 2"], frames)
+        for key in curve_of(block("jawOpen", "jaw")).keyframe_points:
+            for point in (key.co, key.handle_left, key.handle_right) if key.co.x > 80 else ():
+                point.x += frames
+
+    saved_by_1("kinds", edit)
+    assert polish() == {}
+    assert (api.clear("jaw"), block("jawOpen", "jaw").id_data.animation_data) == (2, None)
+
+
 def test_nla_strips_that_were_moved_with_their_sound(saved_by_1):
     def edit():
         for strip in reversed(bpy.data.objects["tracks"].data.shape_keys.animation_data.nla_tracks[0].strips):
