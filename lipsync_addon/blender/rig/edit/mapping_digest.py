@@ -7,8 +7,8 @@ from bpy.types import Object
 from ....mapping.library import find_preset, user_presets
 from ....mapping.mouth_sets import set_names
 from ....mapping.preset import ACTION, SHEET_KINDS, Preset
-from ....mapping.preset_json import dump_preset
 from ....pipeline.shot import digest_of
+from ....upgrade.presets2 import digested_text
 from ..character import character_of, parts_and_armatures
 from ..detect import inventory
 from ..drawings.keyable_mapping import shown_set
@@ -23,7 +23,7 @@ def setup_digest(character: Object, preset: str | None, mapping: Preset) -> str:
     """`mapping` is what was found on the character."""
     objects, folder = parts_and_armatures(character), preset_folder()
     named = [find_preset(preset, folder)] if preset and preset.lower().endswith(".json") else []
-    presets = [dump_preset(each) for each in (*named, *user_presets(folder), vrm_expressions(objects))]
+    presets = [digested_text(each) for each in (*named, *user_presets(folder), vrm_expressions(objects))]
     holders = (
         inventory.shape_key_holders,
         inventory.property_holders,
