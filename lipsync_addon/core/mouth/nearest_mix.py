@@ -46,7 +46,7 @@ def nearest_mix(mouth: MouthMotion, lips: Mapping[str, Lips]) -> dict[str, Float
     if np.ptp(effects[:, 1]) == 0:  # nothing but a jaw, which should not try to make the width
         effects[:, 1] = 0
     weights = (settled + _shares(rows(spoken).clip(0), effects, wanted, free)).clip(0, 1)
-    return {name: visible(row, mouth.coarseness).round(6) for name, row in zip(lips, weights, strict=True)}
+    return {name: _visible(row, mouth.coarseness).round(6) for name, row in zip(lips, weights, strict=True)}
 
 
 def _shares(liking: Floats, effects: Floats, wanted: Floats, free: Floats) -> Floats:
@@ -75,7 +75,7 @@ def _shares(liking: Floats, effects: Floats, wanted: Floats, free: Floats) -> Fl
     return free * divided()
 
 
-def visible(values: Floats, coarseness: float) -> Floats:
+def _visible(values: Floats, coarseness: float) -> Floats:
     """A channel without what is too faint to see."""
     values = np.where(values < _FAINT_WEIGHT * coarseness, 0, values)
     starts = np.flatnonzero(np.diff(values > 0, prepend=True))

@@ -1,6 +1,5 @@
 """Give each sound that must be seen a frame of its own, and make sure that it is seen there."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -22,9 +21,8 @@ FULL_VOWEL_WORTH, PASSING_VOWEL_WORTH = 12.0, 2.0
 PLAIN_WORTH = 3.0
 # Of two vowels that want one pose, the more open is the more missed.
 VISIBILITY = {name: 0.75 + drop / 2 for name, drop in JAW_DROP.items()}
-# The least weight of a vowel on its frame, as a share of its usual opening.
+# The least weight of a vowel on its frame.
 FULL_VOWEL_SHARE, PASSING_VOWEL_SHARE = 0.74, 0.33
-STRONGEST = 0.53
 # The mouth opens fast and closes slowly.
 SLOW_CLOSING = 1.25
 
@@ -45,13 +43,13 @@ class _Plan(NamedTuple):
     earlier: "_Plan | None"
 
 
-def find_beats(sounds: Sounds, times: Floats, fps: float, plain: Sequence[int] = ()) -> Beats:
+def find_beats(sounds: Sounds, times: Floats, fps: float, plain: Mask) -> Beats:
     """Share the poses at `times` among closures, lip-bites, vowels and `plain` sounds, each as near as can be."""
     worth = np.where(in_full(sounds), FULL_VOWEL_WORTH, PASSING_VOWEL_WORTH)
     worth *= np.array([VISIBILITY.get(name, 0) for name in SHAPES])[sounds.shapes]
     for name, value in WORTH.items():
         worth[sounds.among([name])] = value
-    worth[list(plain)] = PLAIN_WORTH
+    worth[plain] = PLAIN_WORTH
     spacing = _spacing(times)
     ideals = ((sounds.middles - LEAD - times[0]) / spacing).round(4)
     # A frame shows a sound if it is on screen when the sound starts, or comes within half a frame of its end.
@@ -111,11 +109,9 @@ def retimed(sounds: Sounds, beats: Beats, times: Floats) -> Sounds:
     return replace(sounds, starts=edges[0::2], ends=edges[1::2])
 
 
-def with_vowels(weights: Floats, sounds: Sounds, beats: Beats, times: Floats, opening: Floats, travel: float) -> Floats:
-    """Open each vowel that its neighbours have swallowed until it reads. `opening` is that of a full vowel."""
-    usual = opening[beats.poses]
-    full = np.minimum(usual, np.maximum(usual * FULL_VOWEL_SHARE, STRONGEST))
-    needed = np.where(in_full(sounds)[beats.sounds], full, usual * PASSING_VOWEL_SHARE)
+def with_vowels(weights: Floats, sounds: Sounds, beats: Beats, times: Floats, travel: float) -> Floats:
+    """Open each vowel that its neighbours have swallowed until it reads."""
+    needed = np.where(in_full(sounds)[beats.sounds], FULL_VOWEL_SHARE, PASSING_VOWEL_SHARE)
     needed = firmed(needed, sounds.shapes[beats.sounds]) * sounds.among(VOWELS)[beats.sounds]
     return pulled(weights, sounds, beats, times, needed, np.zeros(len(needed)), travel)
 

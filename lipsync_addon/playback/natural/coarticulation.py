@@ -1,12 +1,11 @@
 """Which of the 14 shapes is being made: vowels flow together, and consonants take only what they need (Öhman)."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Floats, Indices, Mask
-from ...core.visemes import CONSONANTS, SHAPES, VOWELS
+from ...core.visemes import CONSONANTS, SHAPES, TOUCHING, VOWELS
 from .sounds import Sounds, windows
 
 
@@ -22,8 +21,7 @@ class Claim(NamedTuple):
 # t, d, n, l, k and g are made by the quick tongue: they leave the lips alone, but the jaw dips for each, which is
 # what shows the syllables. Sibilants need the teeth together.
 CLAIMS = {
-    "PP": Claim(1.0, 1.0, 1.0, 0.8),
-    "FF": Claim(1.0, 1.0, 1.0, 0.8),
+    **dict.fromkeys(TOUCHING, Claim(0, 0, 0, 1)),
     "TH": Claim(0.65, 0.8, 0.9, 0.55),
     "DD": Claim(0.05, 0.55, 0.6, 0.55),
     "kk": Claim(0.05, 0.38, 0.6, 0.55),
@@ -53,11 +51,11 @@ PREPARING = 0.55
 BLEND = (0.05, 0.14)
 
 
-def coarticulate(sounds: Sounds, times: Floats, blend: float, silence: float, ignored: Sequence[str] = ()) -> Floats:
+def coarticulate(sounds: Sounds, times: Floats, blend: float, silence: float) -> Floats:
     """A row of weights for each shape. A change of vowel takes `blend` seconds before and after its boundary.
 
     Pauses are bridged by the sounds beside them, but no vowel reaches across one as long as `silence`. The vowels
-    flow on through the `ignored` consonants.
+    flow on through closures and lip-bites, which are laid over them later.
     """
     edges = bridged(sounds, times)
 
@@ -66,7 +64,7 @@ def coarticulate(sounds: Sounds, times: Floats, blend: float, silence: float, ig
 
     extra = (SHORTEST_GESTURE - np.diff(edges)).clip(0) / 2
     starts, ends = edges[:-1] - extra, edges[1:] + extra
-    masks = [own & ~sounds.among(ignored) for own in _masks(sounds, CONSONANTS)]
+    masks = [own & ~sounds.among(TOUCHING) for own in _masks(sounds, CONSONANTS)]
     consonants = np.array(
         [spread(starts[own], ends[own], blend * pace) for own, pace in zip(masks, PACES, strict=True)]
     )

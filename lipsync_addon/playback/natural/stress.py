@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.numerics import smoothed
 from ...core.timeline import Signal, Take
 from ...core.visemes import SILENT_DB, VOWELS
 from ..table import ROW_SECONDS
@@ -15,7 +16,7 @@ from .sounds import Sounds
 LOUDER, HIGHER, LONGER = 8.0, 4.0, 1.0
 USUAL_LENGTH = 0.09
 # The jaw follows syllables and swells, not the flutter of the voice.
-SMOOTHING = np.hanning(21) / np.hanning(21).sum()
+SMOOTHING = 0.18  # seconds
 
 
 class Stress(NamedTuple):
@@ -30,13 +31,14 @@ def stress_of(sounds: Sounds, take: Take, times: Floats) -> Stress:
     def standing_out(moments: Floats, values: Floats) -> Floats:
         if not len(moments):
             return np.zeros(len(times))
-        return np.asarray(np.interp(times, moments - LEAD, smoothed(levelling(values - np.median(values)))))
+        swells = smoothed(_levelling(values - np.median(values)), SMOOTHING, 1 / ROW_SECONDS)
+        return np.asarray(np.interp(times, moments - LEAD, swells))
 
-    moments, levels = over_vowels(sounds, take.level)
-    voiced, hertz = over_vowels(sounds, _voiced(take.pitch))
+    moments, levels = _over_vowels(sounds, take.level)
+    voiced, hertz = _over_vowels(sounds, _voiced(take.pitch))
     vowels = sounds.among(VOWELS)
     edges = np.column_stack([sounds.starts, sounds.ends])[vowels].ravel() - LEAD
-    lengths = np.repeat(levelling(np.log2(sounds.lengths[vowels].clip(ROW_SECONDS) / USUAL_LENGTH) / LONGER), 2)
+    lengths = np.repeat(_levelling(np.log2(sounds.lengths[vowels].clip(ROW_SECONDS) / USUAL_LENGTH) / LONGER), 2)
     return Stress(
         standing_out(moments, levels / LOUDER),
         standing_out(voiced, 12 * np.log2(hertz) / HIGHER),
@@ -44,7 +46,7 @@ def stress_of(sounds: Sounds, take: Take, times: Floats) -> Stress:
     )
 
 
-def over_vowels(sounds: Sounds, signal: Signal | None) -> tuple[Floats, Floats]:
+def _over_vowels(sounds: Sounds, signal: Signal | None) -> tuple[Floats, Floats]:
     """Moments within the vowels, and the signal there.
 
     Only vowels count: a consonant is quiet at any effort, and the level can read silence while the mouth moves.
@@ -60,11 +62,7 @@ def over_vowels(sounds: Sounds, signal: Signal | None) -> tuple[Floats, Floats]:
     return moments[heard], values[heard]
 
 
-def smoothed(rows: Floats) -> Floats:
-    return np.convolve(np.pad(rows, len(SMOOTHING) // 2, mode="edge"), SMOOTHING, mode="valid").astype(np.float64)
-
-
-def levelling(values: Floats) -> Floats:
+def _levelling(values: Floats) -> Floats:
     """Like the value at first, and never past 1. numpy's tanh is wrong under QEMU, where Arm runs the 4.5 wheel."""
     return np.asarray(values / np.sqrt(1 + values * values))
 

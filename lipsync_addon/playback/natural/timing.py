@@ -48,7 +48,7 @@ def timing_of(cues: Sequence[Cue], take: Take, motion: Motion, fps: float) -> Ti
     owners = (np.searchsorted(spoken.starts, starts, "right") - 1).clip(0)
     is_plain = np.bincount(owners, [part.phone in PLAIN_PHONES for part in parts], len(cues)) > 0
     is_plain |= (spoken.lengths >= HELD) & ~spoken.among((*VOWELS, *TOUCHING))
-    beats = find_beats(spoken, times, fps, np.flatnonzero(is_plain).tolist())
+    beats = find_beats(spoken, times, fps, is_plain)
     sounds = retimed(spoken, beats, times)
 
     # A cue's first part takes its share of the pause before it, and the others keep their places within the cue.

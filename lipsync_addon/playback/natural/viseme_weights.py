@@ -23,12 +23,12 @@ def shapes_made(timing: Timing, motion: Motion, press: Floats, bite: Floats) -> 
     """[shape, pose]"""
     sounds, beats, times = timing.sounds, timing.beats, timing.times
     blend = float(np.interp(motion.smoothness, (0, 1), BLEND))
-    shapes = coarticulate(sounds, times, blend, motion.silence / 1000, TOUCHING) * timing.speaking
+    shapes = coarticulate(sounds, times, blend, motion.silence / 1000) * timing.speaking
     shown = timing.is_plain[beats.sounds]
     plain = Beats(beats.sounds[shown], beats.poses[shown])
     hold = (sounds.lengths[plain.sounds] - PLAIN_TRAVEL).clip(0) / 2
     shapes = pulled(shapes, sounds, plain, times, np.ones(len(hold)), hold, PLAIN_TRAVEL)
-    shapes = with_vowels(shapes, sounds, beats, times, np.ones(len(times)), blend)
+    shapes = with_vowels(shapes, sounds, beats, times, blend)
     shapes *= (1 - press - bite).clip(0)
     shapes[[SHAPES.index(name) for name in TOUCHING]] = press, bite
     return shapes
