@@ -50,7 +50,7 @@ class Takes:
     """Every sound says `TAKE`."""
 
     def __init__(self):
-        self.revisions = {}
+        self.revisions, self.versions = {}, {}
 
     def heard(self, _line):
         return lambda: TAKE

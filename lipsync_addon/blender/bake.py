@@ -1,6 +1,7 @@
 """The bake in Blender: read the scene, let the pipeline say what changes, and write that."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 
 import bpy
@@ -17,6 +18,7 @@ from ..pipeline.plan import Plan
 from ..pipeline.report import Report, kept_polish
 from ..pipeline.shot import NATURAL_COLUMNS, USUAL_COLUMNS
 from ..upgrade import keys1, migration
+from . import new_takes
 from .audio.analysis import hearing_of
 from .keys.mouth_check import check_mouth_moves
 from .keys.preparing import Preparation
@@ -26,6 +28,7 @@ from .rig.edit.store import store_mapping, stored_text
 from .scene import measure_strips
 from .scene.reading import Order, Reading, Sources
 from .scene.strips import strip_lines
+from .storage.takes import Takes
 
 __all__ = [
     "MOST_FOLLOWED_CUES",
@@ -49,22 +52,33 @@ def plans_of(orders: Sequence[Order]) -> list[Plan]:
     return [Reading(order, sources).plan() for order in orders]
 
 
-def bake(orders: Sequence[Order], afresh: bool = False, redo: bool = False) -> Steps[Report]:
+def bake(
+    orders: Sequence[Order], afresh: bool = False, redo: bool = False, carry_to: Sequence[Line] | None = None
+) -> Steps[Report]:
     """Bakes every order or, on any failure, none.
 
-    With `afresh` the picked lines lose their polish. With `redo` no line counts as up to date.
+    With `afresh` the picked lines lose their polish. With `redo` no line counts as up to date. The lines in
+    `carry_to`, or all if it is empty, get the polish and edits of the takes that they have replaced.
     """
     for order in orders:
         yield from measure_strips.measure(order.lines or ())
         yield from measure_strips.measure(
             line for line in strip_lines(order.scene) if line.id or (line.casting.speakers and not order.lines)
         )
-    sources, readings = _read(orders)
-    plans = {}
-    for reading in readings:
-        plans[reading.plan(afresh, redo)] = reading
-        yield Pause.BREATH
-    return (yield from _carry_out(plans, hearing_of(sources.takes), lambda first: bake(orders[first:], afresh, redo)))
+    migration.migrate()
+    hearing = hearing_of(takes := Takes())
+    with ExitStack() as undo:
+        orders = yield from new_takes.recognise(orders, hearing, takes, undo)
+        if carry_to is not None:
+            orders = yield from new_takes.carry_over(orders, carry_to, hearing, takes, undo)
+        _, readings = _read(orders, takes)
+        plans = {}
+        for reading in readings:
+            plans[reading.plan(afresh, redo)] = reading
+            yield Pause.BREATH
+        report = yield from _carry_out(plans, hearing, lambda first: bake(orders[first:], afresh, redo))
+        undo.pop_all()
+    return report
 
 
 def follow(orders: Sequence[Order], is_edited: Callable[[Line], bool]) -> Steps[Report]:
@@ -110,6 +124,7 @@ def _carry_out(plans: dict[Plan, Reading], hearing: Hearing, again: Callable[[in
 
     sources = readings[0].sources if readings else Sources()
     sources.takes.store(hearing.fresh)
+    sources.takes.store_uses(line for plan in plans for group in plan.redone for line in group if line.can_be_read)
     measure_strips.keep(line for plan in plans for group in plan.redone for line in group)
     sources.keep_ids({line.line.id for change in changes for line in change.spoken})
     written: set[bpy.types.ID] = set()
@@ -160,10 +175,10 @@ def forget_kept_polish(scene: bpy.types.Scene, character: bpy.types.Object) -> N
     state.save(state.packed(reading.shot.known, None), from_strips=False)
 
 
-def _read(orders: Sequence[Order]) -> tuple[Sources, list[Reading]]:
+def _read(orders: Sequence[Order], takes: Takes | None = None) -> tuple[Sources, list[Reading]]:
     end_preview()
     migration.migrate()
-    sources = Sources("all")
+    sources = Sources("all", takes)
     readings = [Reading(order, sources) for order in orders]
     for reading in readings:
         reading.shot = keys1.recognised(reading, reading.order.scene)

@@ -1,8 +1,8 @@
 """Edits one recording, for the mouse, the panel and scripts alike. After each edit its baked lines follow."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import bpy
@@ -14,19 +14,21 @@ from ..core.edits.directions import Directions
 from ..core.edits.words import Span
 from ..core.messages import LipSyncError, Message
 from ..core.settings import Settings
-from ..core.steps import Steps, aside, finish
+from ..core.steps import Steps, finish
 from ..core.timeline import Cue, Take, Turn, Word
 from ..core.visemes import SHAPES
 from ..core.voices import check_count, find_voice, given, voices_of
 from ..pipeline.line import Line
 from ..pipeline.load_takes import check_sources
+from . import new_takes
 from .audio.analysis import hearing_of, retyped, turns_in
-from .bake import MOST_FOLLOWED_CUES, NOT_FOLLOWED, follow
+from .bake import MOST_FOLLOWED_CUES, NOT_FOLLOWED, bake, follow, plans_of
 from .rig import character_of
 from .scene.lookup import find_character
 from .scene.reading import Order, baked_lines
 from .scene.sources import fps_of, home_of, sound_of
 from .scene.speakers import CHARACTER_TYPES, scene_of, voice_entry
+from .scene.strips import speakers
 from .storage.settings import saved_settings
 from .storage.takes import Takes
 
@@ -121,6 +123,21 @@ class Editor:
         if self.line.is_strip:
             sound_of(self.line).lipsync_voices.clear()
 
+    def carry_over(self) -> list[Message]:
+        """Moves the polish and edits of the take that this one has replaced here, word by word, and bakes."""
+        return finish(self.carrying_over())
+
+    def carrying_over(self) -> Steps[list[Message]]:
+        """`carry_over`, as steps that a window can run behind itself."""
+        if orders := self._speaking():
+            return (yield from bake(orders, carry_to=[self.line])).messages()
+        hearing = hearing_of(takes := Takes())
+        with ExitStack() as undo:
+            yield from new_takes.carry_over([], [self.line], hearing, takes, undo)
+            takes.store(hearing.fresh)
+            undo.pop_all()
+        return hearing.notes
+
     def change(self, edited: Take) -> list[Message]:
         """Any edit: `edited` is `take` with other cues, words, phones, amounts or turns."""
         return self._direct(Takes().directions(self.line).after(self.take, edited))
@@ -134,8 +151,7 @@ class Editor:
         hearing = hearing_of(takes)
         yield from check_sources([line])
         yield from hearing.hear([line], self._fps)
-        unpack: Callable[[], Take] = takes.heard(line) or partial(Take.unpacked, hearing.fresh[line])
-        heard = yield from aside(unpack, is_slow=False)
+        heard = hearing.heard(line)
         if not heard.cues:
             raise LipSyncError("No speech found in {file}", file=line.label)
         names, turns = voices_of(heard), tuple[Turn, ...]()
@@ -147,7 +163,6 @@ class Editor:
                 "No NAME: of the transcript was found in {file}: give the number of voices", file=line.label
             )
         takes.store(hearing.fresh)
-        takes = Takes()
         takes.store_directions(line, takes.directions(line)._replace(voices=names if turns else (), turns=turns))
         if line.is_strip and not sound_of(line).library:
             _keep_voices(sound_of(line), names, self.panel)
@@ -183,6 +198,26 @@ class Editor:
             return [NOT_FOLLOWED] if is_long else finish(follow(orders, is_edited)).notes
         except LipSyncError as error:
             return [Message("The edit is kept, but the mouth could not follow it. {cause}", cause=Message.of(error))]
+
+    def _speaking(self) -> list[Order]:
+        """For each character that says the line. A strip that nobody has may yet get voices, from the earlier take."""
+
+        def order(scene: Scene, character: Object) -> Order:
+            return Order(scene, character, self.settings or saved_settings(self.panel, character))
+
+        line, found = self.line, speakers(self.panel)
+        if self.character and not (line.is_strip and found):
+            found = [(scene_of(self.character, self.panel) or self.panel, self.character)]
+        elif not line.is_strip:
+            return []
+        orders = [order(*each) for each in found]
+        own = [
+            each._replace(lines=[line])
+            for each, plan in zip(orders, plans_of(orders), strict=True)
+            if each.character == self.character
+            or any(other.name == line.name for group in plan.groups for other in group)
+        ]
+        return own or orders
 
     def _orders(self) -> list[Order]:
         """For each character that has the recording baked."""

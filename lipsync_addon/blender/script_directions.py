@@ -82,6 +82,8 @@ def _choose_voice(editor: Editor, given: LineOptions, character: Object, undo: E
         return
     if not given.voice or not (given.voices or line.is_strip):
         return
+    if line.source.is_sound or line.is_strip:
+        editor.analyse()  # the take may be back in another file, with its turns
     before = Takes().directions(line)
     if line.is_strip:
         undo.callback(_recast, sound_of(line), voice_speakers(sound_of(line)))
@@ -89,16 +91,14 @@ def _choose_voice(editor: Editor, given: LineOptions, character: Object, undo: E
     if given.voices and given.voices != len(before.voices):
         editor.split(given.voices)
         undo.callback(lambda: Takes().store_directions(line, before))
-    if line.is_strip:
-        editor.analyse()
-        if editor.voices:
-            voice = find_voice(editor.voices, given.voice, line.label)
-            others = [(name, other) for name, other in voice_speakers(sound_of(line)) if other != character]
-            _recast(sound_of(line), [*others, (voice, character)])
-            if line.source.transcript != transcript_in(sound_of(line).lipsync_transcript).get("transcript", ""):
-                # The strip does not keep a script's transcript, so it must keep the turns of its names.
-                Takes().store_directions(line, before._replace(voices=editor.voices, turns=editor.take.turns))
-                undo.callback(lambda: Takes().store_directions(line, before))
+    if line.is_strip and editor.voices:
+        voice = find_voice(editor.voices, given.voice, line.label)
+        others = [(name, other) for name, other in voice_speakers(sound_of(line)) if other != character]
+        _recast(sound_of(line), [*others, (voice, character)])
+        if line.source.transcript != transcript_in(sound_of(line).lipsync_transcript).get("transcript", ""):
+            # The strip does not keep a script's transcript, so it must keep the turns of its names.
+            Takes().store_directions(line, before._replace(voices=editor.voices, turns=editor.take.turns))
+            undo.callback(lambda: Takes().store_directions(line, before))
 
 
 def _recast(sound: Any, cast: Sequence[tuple[str, Object]]) -> None:

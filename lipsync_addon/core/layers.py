@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Arrays, Floats
+from .arrays import Arrays, Floats, Indices
 from .visemes import SILENCE, SILENT_DB, VOLUME
 
 Retiming = Callable[[Floats], Floats]  # keeps times in order
@@ -131,6 +131,9 @@ class TierLayer:
             table += (*self.cropped(interrupted, -math.inf, start), *tier, *self.cropped(interrupted, end, math.inf))
         return self.tidied(sorted(table))
 
+    def chained(self, tiers: Sequence[Sequence[Any]]) -> tuple[Any, ...]:
+        return self.tidied([item for tier in tiers for item in tier])
+
     def packed(self, tier: Sequence[Any]) -> Arrays:
         return {name: np.array([item[index] for item in tier]) for index, name in enumerate(self.item._fields)}
 
@@ -154,6 +157,11 @@ class CurvesLayer:
             parts = [(Signal(curves.times, curves.channels[name]), start, end) for curves, start, end in lines]
             channels[name] = _crossfaded(times, parts, SILENT_DB if name == VOLUME else 0.0)
         return Curves(times, channels)
+
+    def chained(self, parts: Sequence[Curves]) -> Curves:
+        names = (name for name in parts[0].channels if all(name in part.channels for part in parts))
+        times, rows = _chained_times(parts)
+        return Curves(times, {name: np.concatenate([part.channels[name] for part in parts])[rows] for name in names})
 
     def packed(self, curves: Curves) -> Arrays:
         steps = [values * _steps(name) for name, values in curves.channels.items()]
@@ -193,6 +201,10 @@ class SignalLayer:
             values[rows] = signal.values[nearest.astype(np.intp)]
         return Signal(times, values)
 
+    def chained(self, parts: Sequence[Signal]) -> Signal:
+        times, rows = _chained_times(parts)
+        return Signal(times, np.concatenate([part.values for part in parts])[rows])
+
     def packed(self, signal: Signal) -> Arrays:
         return {"intervals": _intervals(signal.times), "values": np.round(signal.values * self.steps).astype("<i4")}
 
@@ -219,6 +231,11 @@ class ContourLayer(SignalLayer):
 
 def _rows_between(times: Floats, start: float, end: float) -> slice:
     return slice(np.searchsorted(times, start), np.searchsorted(times, end, "right"))
+
+
+def _chained_times(parts: Sequence[Curves] | Sequence[Signal]) -> tuple[Floats, Indices]:
+    """In order, since a contour reaches past the place where it was cropped."""
+    return np.unique(np.concatenate([part.times for part in parts]).round(4), return_index=True)
 
 
 def _times_across(lines: Sequence[Spoken]) -> Floats:

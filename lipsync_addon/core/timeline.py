@@ -136,6 +136,18 @@ def join(takes: Sequence[Take]) -> Take:
     return type(takes[0])(**layers)
 
 
+def chain(before: Take, take: Take, after: Take) -> Take:
+    """The take, with what the others have of its layers on each side of it."""
+    layers = {}
+    for name, kind, layer in take._layers():
+        layers[name] = (
+            kind.chained([each for each in (getattr(before, name), layer, getattr(after, name)) if each])
+            if layer
+            else layer
+        )
+    return replace(take, **layers)
+
+
 @dataclass(frozen=True, eq=False)
 class Frames:
     """Weights on consecutive whole frames from `first`. Frame n shows the take at n / fps seconds.

@@ -5,23 +5,23 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.messages import LipSyncError, Message, listed
+from ..core.messages import LipSyncError
 from ..core.steps import Steps, aside
-from ..core.timeline import Take
+from ..core.timeline import Frames, Take
 from ..keys.record import Baked, Clock, Polish, Record, Spoken
-from ..mapping.retarget import Address, Channels
-from .carry_polish import carry
+from ..mapping.retarget import Address, Channels, Rig
+from .carry_polish import Carried, carry
 from .face.face_bake import FaceBake
 from .line import Line
 from .lip_seal import sealed
 from .load_takes import Hearing, check_sources
 from .performing import Performance, Speech, perform, place, thinned
 from .plan import Group, Plan
-from .report import Report, kept_polish
+from .report import Report, no_speech
 
 LAST_FRAME = 1_048_574  # Blender's own limit
 MANY_CUES = 10_000  # a quarter of an hour of speech
@@ -48,6 +48,15 @@ class Change:
         ]
 
 
+class _Played(NamedTuple):
+    """A group of lines in one style."""
+
+    speech: dict[Line, Speech]  # of the lines that have that style
+    rig: Rig
+    frames: Frames
+    moves: bool
+
+
 def bake(plans: Sequence[Plan], hearing: Hearing, check: Callable[[Plan], Any]) -> Steps[tuple[list[Change], Report]]:
     """A change for each plan. `check` may refuse one before any time goes on analysis."""
     for plan in plans:
@@ -64,11 +73,19 @@ def bake(plans: Sequence[Plan], hearing: Hearing, check: Callable[[Plan], Any]) 
             fps = plan.shot.shown_fps
             placed = {line: place(line, hearing.takes[line], plan.nudge(line), fps) for line in _heard_of(plan, group)}
             face = FaceBake(plan, group, placed, hearing.turns, report) if group in plan.face_stretches else None
-            speech = yield from _speech(plan, placed, face, hearing, report)
+            silent = list(filter(hearing.is_silent, placed))
+            report.notes += map(no_speech, silent)
+            speech = {line: Speech() for line in placed}
+            for part in (yield from _played(plan, placed, face)) if len(silent) < len(placed) else ():
+                speech |= part.speech
+                report.add_mouth(plan.shot, next(iter(placed)), part.rig, part.frames if part.moves else None)
             mouth.update(address for keys in speech.values() for address in keys)
             report.lines += sum(bool(keys) for line, keys in speech.items() if not plan.is_locked(line))
             spoken |= _spoken(plan, group, (yield from face.joined(speech)) if face else speech)
-        changes.append(change := _with_polish(plan, spoken, report))
+        carried = carry(plan, spoken)
+        report.add_polish(plan.shot, carried)
+        report.add_lines(plan, spoken)
+        changes.append(change := _with_polish(plan, spoken, carried))
         change.face = {address for line in change.spoken for address in line.speech} - mouth
     _refuse_a_still_mouth(plans, hearing, report)
     return changes, report
@@ -86,68 +103,45 @@ def _heard_of(plan: Plan, group: Group) -> list[Line]:
     return [line for line in group if not plan.is_locked(line) or plan.can_hear(line)]
 
 
-def _speech(
-    plan: Plan,
-    takes: Mapping[Line, Take],
-    face: FaceBake | None,
-    hearing: Hearing,
-    report: Report,
-) -> Steps[dict[Line, Speech]]:
+def _played(plan: Plan, takes: Mapping[Line, Take], face: FaceBake | None) -> Steps[list[_Played]]:
     """The lines are played as one in each of their styles, and each takes its keys from its own."""
-    shot, speech, lines, placed = plan.shot, dict[Line, Speech](), list(takes), list(takes.values())
+    shot, played, lines, placed = plan.shot, [], list(takes), list(takes.values())
     motions = [line.motion(shot.settings.motion) for line in lines]
     for motion in dict.fromkeys(motions):
         work = partial(perform, placed, [(line.start, line.end) for line in lines], motion, shot.shown_fps)
         performance = yield from aside(work, is_slow=sum(len(take.cues or ()) for take in placed) > MANY_CUES)
-        channels = _retargeted(plan, lines, performance, face, hearing, report)
-        sealing = plan.character.rig(performance.frames.columns).sealing if channels else ()
-        keys = yield from thinned(performance, channels, len(lines), shot.fps / shot.shown_fps, sealing)
-        speech |= {line: own for line, own, its in zip(lines, keys, motions, strict=True) if its == motion}
-    return speech
+        frames = performance.frames
+        if max(-frames.first, frames.last) > LAST_FRAME:
+            raise LipSyncError("{file} would reach past Blender's last frame", file=lines[0].label)
+        rig = plan.character.rig(frames.columns)
+        channels = _retargeted(plan, rig, performance, face)
+        speech = {}
+        if moves := _moves(rig, frames, channels):
+            keys = yield from thinned(performance, channels, len(lines), shot.fps / shot.shown_fps, rig.sealing)
+            speech = {line: own for line, own, its in zip(lines, keys, motions, strict=True) if its == motion}
+        played.append(_Played(speech, rig, frames, moves))
+    return played
 
 
-def _retargeted(
-    plan: Plan,
-    lines: Sequence[Line],
-    performance: Performance,
-    face: FaceBake | None,
-    hearing: Hearing,
-    report: Report,
-) -> Channels:
-    """The rig's values, or none where the lines leave the mouth at rest."""
-    shot, frames, silent = plan.shot, performance.frames, [line for line in lines if hearing.is_silent(line)]
-    report.notes += map(_no_speech, silent)
-    if len(silent) == len(lines):
-        return {}
-    if max(-frames.first, frames.last) > LAST_FRAME:
-        raise LipSyncError("{file} would reach past Blender's last frame", file=lines[0].label)
-    rig = plan.character.rig(frames.columns)
-    if frames.mouth:
-        keyed_on = np.arange(frames.first, frames.last + 1) * shot.fps / shot.shown_fps
-        added = face.on_the_lips(keyed_on) if face else {}
-        expression = plan.character.expression(
-            rig, lambda address: plan.own_curves.values(address, keyed_on) + added.get(address, 0.0)
-        )
-        channels = sealed(rig, frames, performance.presence, expression)
-    else:
-        channels = rig.channels(frames, performance.presence)
+def _retargeted(plan: Plan, rig: Rig, performance: Performance, face: FaceBake | None) -> Channels:
+    """The rig's values, with the lips sealed over the artist's expression."""
+    shot, frames = plan.shot, performance.frames
     if face:
         face.note_mouth(frames, is_measured=bool(frames.mouth and rig.face()))
+    if not frames.mouth:
+        return rig.channels(frames, performance.presence)
+    keyed_on = np.arange(frames.first, frames.last + 1) * shot.fps / shot.shown_fps
+    added = face.on_the_lips(keyed_on) if face else {}
+    expression = plan.character.expression(
+        rig, lambda address: plan.own_curves.values(address, keyed_on) + added.get(address, 0.0)
+    )
+    return sealed(rig, frames, performance.presence, expression)
+
+
+def _moves(rig: Rig, frames: Frames, channels: Channels) -> bool:
     # The silence shape comes and goes with any line, which does not show that this one moves anything.
     moved = rig.channels(replace(frames, mouth=None)) if rig.shows_silence else channels
-    if not any(np.ptp(values) > 1e-3 * channel.travel for channel, values in moved.values()):
-        still = Message("Nothing in {file} moves a target of '{name}'", file=lines[0].label, name=shot.name)
-        if shot.picked is not None:
-            raise LipSyncError.of(still)
-        report.notes.append(still)
-        return {}
-    first, last = report.frames or (frames.first, frames.last)
-    report.frames = min(first, frames.first), max(last, frames.last)
-    report.mapping, report.unmatched = rig.label, tuple(dict.fromkeys(report.unmatched + rig.unmatched))
-    report.notes += rig.notes
-    if frames.last > shot.last_frame + shot.shown_fps / 2:
-        report.notes.append(Message("The speech goes on past the scene's end, frame {frame}", frame=shot.last_frame))
-    return channels
+    return any(np.ptp(values) > 1e-3 * channel.travel for channel, values in moved.values())
 
 
 def _spoken(plan: Plan, group: Group, speech: dict[Line, Speech]) -> dict[Line, Spoken]:
@@ -187,47 +181,21 @@ def _clocks(line: Line, nudge: float, fps: float) -> tuple[Clock, ...]:
     return (before, *clocks) if line.warp else (before,)
 
 
-def _with_polish(plan: Plan, spoken: dict[Line, Spoken], report: Report) -> Change:
-    carried = carry(plan, spoken)
+def _with_polish(plan: Plan, spoken: Mapping[Line, Spoken], carried: Carried) -> Change:
     by_line: dict[str, list[Polish]] = {}
     for polish in carried.placed:
         by_line.setdefault(polish.line.key, []).append(polish)
     ready = [line._replace(polish=tuple(by_line.pop(line.line.key, ()))) for line in spoken.values()]
     returning = [polish for rest in by_line.values() for polish in rest]
-
-    lines = [line for group in plan.groups for line in group]
-    report.keys += sum(len(keys) for line in ready for _, keys in line.speech.values())
-    report.up_to_date += len(lines) - len(spoken)
-    report.removed += len(plan.gone)
-    if carried.newly_kept:
-        report.notes.append(kept_polish(carried.newly_kept))
-    if frames := sorted({frame for frames in carried.changed.values() for frame in frames}):
-        report.notes.append(
-            Message(
-                "The speech changed under your polish of {names}, on frames {frames}. Your poses were kept",
-                names=listed(carried.changed),
-                frames=listed(frames),
-            )
-        )
-    if astray := [line.label for line in spoken if plan.is_astray(line)]:
-        report.notes.append(
-            Message("The keys of {names} had been moved, and are on the sound again", names=listed(astray))
-        )
-    if locked := [line.label for line in lines if plan.is_locked(line)]:
-        report.notes.append(Message("Left as it is, being locked: {names}", names=listed(locked)))
     spoken_lines = [line for line in ready if line.speech or line.polish]
     return Change(plan.records, plan.dropped, spoken_lines, returning, carried.kept, set(plan.matches))
-
-
-def _no_speech(line: Line) -> LipSyncError:
-    return LipSyncError("No speech found in {file}", file=line.label)
 
 
 def _refuse_a_still_mouth(plans: Sequence[Plan], hearing: Hearing, report: Report) -> None:
     picked = [line for plan in plans for line in plan.shot.picked or () if not plan.is_locked(line)]
     if picked and all(map(hearing.is_silent, picked)):
-        raise _no_speech(picked[0])
+        raise no_speech(picked[0])
     if not report.frames and not report.up_to_date and not report.removed:
         if redone := [group for plan in plans for group in plan.redone]:
-            raise _no_speech(redone[0][0])
+            raise no_speech(redone[0][0])
         raise LipSyncError("No strip is heard that has a speaker: assign strips or channels to characters")

@@ -1,19 +1,23 @@
 """Carries polish from the lines that come out to those that go in, on the same sound."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
+from ..core.edits.rereading import Rereading
+from ..core.layers import Retiming
 from ..keys import keyframes as k
-from ..keys.record import END_REACH, END_SOUND, END_TIME, END_WHOLE, LINE, SOUND, Baked, Polish, Spoken
+from ..keys.record import END_REACH, END_SOUND, END_TIME, END_WHOLE, LINE, SOUND, Baked, Clock, Polish, Spoken
 from ..mapping.retarget import Address
 from .line import Line
 from .match_strips import says_the_same
 from .plan import Plan
+from .shot import Shot
 
 VISIBLE_CHANGE = 0.03  # of a channel's travel
 
@@ -23,53 +27,117 @@ class Carried(NamedTuple):
     kept: list[Polish]  # has no place
     newly_kept: list[str]  # the lines that lost polish to that
     changed: dict[str, list[int]]  # by line, the frames on which the speech under polish is another
+    followed: list[str]  # the lines that have the polish of another file of their take
+    wordless: list[tuple[Line, Polish]]  # what was to be carried over to a line, and found no word there
 
 
 def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
-    discarded = {plan.past[line].key for line in plan.afresh if line in plan.past}
+    shot, discarded = plan.shot, {plan.past[line].key for line in plan.afresh if line in plan.past}
     lifted = [each for record in plan.records for each in record.polish if each.line.key in plan.dropped]
     # The keys of a line that version 1 baked are put aside whole.
     lifted = [each for each in lifted if each.line.key not in discarded and not each.line.unsure]
-    lifted += [Polish(plan.baked[key]) for key in plan.gone if _nudge(plan, key)]
-    earlier = [each for each in plan.shot.kept if each.line.key not in discarded]
-    by_sound = defaultdict(list)
+    lifted += [Polish(plan.baked[key]) for key in plan.dropped - discarded if _is_nudge_left(plan, key)]
+    earlier = [each for each in shot.kept if each.line.key not in discarded]
+    by_take = defaultdict(list)
     for line in spoken:
-        by_sound[line.source.digest].append(line)
-    ids = {line.id for line in plan.shot.lines} | set(plan.shot.elsewhere)
+        by_take[shot.version(line.source.digest).first].append(line)
+    ids = {line.id for line in shot.lines} | set(shot.elsewhere)
 
-    result, moves = Carried([], [], [], {}), []
+    result, moves = Carried([], [], [], {}, [], []), []
     for is_lifted, polish in [*((True, each) for each in lifted), *((False, each) for each in earlier)]:
         old = polish.line
         pieces = (line for line in plan.matches.get(old.key, ()) if line in spoken)
-        matches = [spoken[line].line for line in pieces if says_the_same(plan.shot, old, line)]
+        matches = [spoken[line].line for line in pieces if says_the_same(shot, old, line)]
         if old.key in plan.baked and old.key not in plan.dropped:
             matches = [plan.baked[old.key]]
-        others = (line for line in by_sound[old.digest] if _may_take(plan, polish, line, old.id in ids))
+        same = by_take[shot.version(old.digest).first]
+        others = (spoken[line].line for line in same if _may_take(plan, polish, line, old.id in ids))
+        is_reread = not matches and old.digest in shot.rereadings
+        heirs = by_take[shot.version(shot.rereadings[old.digest][0]).first] if is_reread else []
+        placed, rest = list[Polish](), polish
         if polish.address is None:
-            placed, rest = list[Polish](), None if matches or any(others) else polish
+            if matches or heirs or any(others):
+                continue
         elif plan.character.has(polish.address):
-            placed, rest = _shared_out(polish, matches)
-            more, rest = _shared_out(rest, [spoken[line].line for line in others]) if rest else ([], rest)
-            placed += more
-        else:
-            placed, rest = [], polish
+            placed, rest = _given_to(shot, polish, chain(matches, others))
+            moves += [(_on_version(shot, polish, each.line.digest).line, each) for each in placed if is_lifted]
+            result.followed.extend(each.line.name for each in placed if _delay(shot, old, each.line.digest) is not None)
+            if rest and heirs:
+                heirs.sort(key=lambda line: line.id != old.id)
+                moved, rest = _split_by_words(rest, shot.rereadings[old.digest][1])
+                result.wordless.append((heirs[0], rest))
+                new = replace(spoken[heirs[0]].line, digest=shot.rereadings[old.digest][0])
+                more, unheard = _given_to(shot, replace(moved, line=new), (spoken[line].line for line in heirs))
+                placed += more
+                result.kept.extend([unheard] * bool(unheard))
         result.placed.extend(placed)
-        moves += [(old, each) for each in placed if is_lifted]
         if rest:
             holder = matches[0] if matches else replace(old, nudge=_nudge(plan, old.key)) if is_lifted else old
-            result.kept.append(replace(rest, line=holder))
-            result.newly_kept.extend([holder.name] * is_lifted)
+            result.kept.append(replace(_on_version(shot, rest, holder.digest), line=holder))
+            result.newly_kept.extend([holder.name] * (is_lifted and not heirs))
     result.changed.update(_changed_under(plan, spoken, moves))
     return result
 
 
 def _nudge(plan: Plan, key: str) -> float:
     matches = plan.matches.get(key)
-    return (
-        plan.nudge(matches[0])
-        if matches and says_the_same(plan.shot, plan.baked[key], matches[0])
-        else plan.baked[key].nudge
-    )
+    return plan.nudge_of(matches[0]) if matches else plan.baked[key].nudge
+
+
+def _is_nudge_left(plan: Plan, key: str) -> bool:
+    """Whether a line that was nudged has lost its strip, or its take."""
+    is_replaced = not any(says_the_same(plan.shot, plan.baked[key], line) for line in plan.matches.get(key, ()))
+    return (key in plan.gone or is_replaced) and bool(_nudge(plan, key))
+
+
+def _delay(shot: Shot, old: Baked, digest: str) -> float | None:
+    """Seconds by which this file plays the line's take later, if it is another file of that take."""
+    then, now = shot.version(old.digest), shot.version(digest)
+    return now.delay - then.delay if digest != old.digest and now.first == then.first else None
+
+
+def _on_version(shot: Shot, polish: Polish, digest: str) -> Polish:
+    """In the time of this file of its take. Its line is still keyed on the same frames."""
+    old, delay = polish.line, _delay(shot, polish.line, digest)
+    if delay is None:
+        return polish
+    clocks = tuple(Clock(since + delay, zero - delay * rate, rate) for since, zero, rate in old.clocks)
+    return replace(_retimed(polish, lambda times: times + delay), line=replace(old, digest=digest, clocks=clocks))
+
+
+def _given_to(shot: Shot, polish: Polish, lines: Iterable[Baked]) -> tuple[list[Polish], Polish]:
+    """What the lines take of it, the first first, and the rest."""
+    placed, rest = [], polish
+    for (digest, _), some in groupby(lines, lambda line: (line.digest, line.id)):
+        more, rest = _shared_out(_on_version(shot, rest, digest), list(some))
+        placed += more
+        if not rest:
+            break
+    return placed, _on_version(shot, rest, polish.line.digest)
+
+
+def _retimed(polish: Polish, when: Retiming) -> Polish:
+    poses, stretches = polish.poses.copy(), polish.stretches.copy()
+    poses[:, k.FRAMES], poses[:, SOUND] = when(poses[:, k.FRAMES]), when(poses[:, SOUND])
+    stretches[:, :, [END_TIME, END_SOUND]] = when(stretches[:, :, [END_TIME, END_SOUND]])
+    before, after = (np.diff(each[:, :, END_TIME]) for each in (polish.stretches, stretches))
+    stretches[:, :, END_REACH] *= after / np.maximum(before, 1e-9)
+    return replace(polish, poses=poses, stretches=stretches)
+
+
+def _split_by_words(polish: Polish, rereading: Rereading) -> tuple[Polish, Polish]:
+    """What has a word in the new reading, in the time of that, and the rest. A stretch goes with its poses."""
+    poses, stretches = polish.poses, polish.stretches
+    found = rereading.has_place(poses[:, SOUND])
+    goes = _leads_to(stretches, poses[found, k.FRAME]) | rereading.has_place(stretches[:, :, END_SOUND].mean(axis=1))
+    goes &= ~_leads_to(stretches, poses[~found, k.FRAME])
+    moved = _retimed(replace(polish, poses=poses[found], stretches=stretches[goes]), rereading.moved)
+    # Each side has been stretched by an amount of its own, and a smooth key must stay smooth.
+    old, new = poses[found], moved.poses
+    for frame, value in ((k.LEFT_FRAME, k.LEFT_VALUE), (k.RIGHT_FRAME, k.RIGHT_VALUE)):
+        scale = abs(new[:, frame] - new[:, k.FRAME]) / np.maximum(abs(old[:, frame] - old[:, k.FRAME]), 1e-9)
+        new[:, value] = new[:, k.VALUE] + (old[:, value] - old[:, k.VALUE]) * np.where(k.is_aligned(old), scale, 1)
+    return moved, replace(polish, poses=poses[~found], stretches=stretches[~goes])
 
 
 def _may_take(plan: Plan, polish: Polish, line: Line, strip_lives: bool) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 from .. import formats
 from ..core.arrays import Floats
 from ..core.files import file_digest
-from ..core.messages import Message
+from ..core.messages import LipSyncError, Message
 from ..core.settings import Motion
 from ..core.timeline import Cue, Signal, Take
 from ..core.warps import Warp, moments_at, played_at
@@ -32,6 +32,7 @@ class Source:
     take: Take | None = None  # given by a script, in place of a file
     sound: int = 0  # of a strip
     packed_digest: str = ""  # of a sound that is packed in the .blend
+    was_baked: bool = False  # that sound, at any time
     track: int = 0  # of a movie
     channel: str = ""  # "left" or "right", for only that side of a sound
     transcript: str = ""
@@ -116,6 +117,13 @@ class Line:
     @property
     def label(self) -> str:
         return self.name if self.is_strip else self.source.path.name
+
+    @property
+    def can_be_read(self) -> bool:
+        try:
+            return not self.problem and bool(self.source.digest)
+        except LipSyncError:
+            return False
 
     @property
     def takes_turns(self) -> bool:

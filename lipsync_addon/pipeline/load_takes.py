@@ -6,11 +6,15 @@ from functools import partial
 from typing import NamedTuple
 
 from .. import formats
+from ..core.edits.directions import Directions
+from ..core.layers import ROWS_PER_SECOND
 from ..core.messages import LipSyncError, Message
-from ..core.steps import Steps, aside
+from ..core.same_take import Outline, as_before, delay_of
+from ..core.steps import Pause, Steps, aside
 from ..core.timeline import Take, Turn
 from ..core.voices import find_voice, spoken_by, voices_of
 from .line import Line
+from .report import same_take, waiting_edits
 from .shot import Takes
 
 LARGE_FILE = 3_000_000  # bytes of a timing file that take a tenth of a second or so to read
@@ -24,6 +28,7 @@ class Heard(NamedTuple):
 
 
 Analyse = Callable[[Sequence[Line]], Steps[list[Heard]]]
+_Key = tuple[str, str, str]
 
 
 def check_sources(lines: Sequence[Line]) -> Steps[None]:
@@ -43,55 +48,97 @@ class Hearing:
         self.turns: dict[Line, Sequence[Turn]] = {}  # of all the voices of its recording
         self.fresh: dict[Line, str] = {}
         self.notes: list[Message] = []
+        self._heard: dict[_Key, Take] = {}  # without edits
+        self._outlines: dict[str, Outline] = {}  # of the stored takes
 
     def hear(self, lines: Sequence[Line], fps: float, afresh: bool = False) -> Steps[None]:
+        lines = [line for line in lines if line not in self.takes]
+        yield from self.listen(lines, fps, afresh)
         # The pieces of a cut strip are one recording.
-        sources: dict[tuple[str, str], list[Line]] = {}
-        for line in (line for line in lines if line not in self.takes):
+        sources: dict[_Key, list[Line]] = {}
+        for line in lines:
             if line.source.take:
                 self.takes[line] = _own_part(line, line.source.take, voices_of(line.source.take))
                 self.turns[line] = line.source.take.turns
             else:
-                sources.setdefault((line.source.digest, line.source.reading), []).append(line)
-        unheard = []
+                sources.setdefault(_key(line), []).append(line)
         for same in sources.values():
-            line = same[0]
+            self._direct(same)
+            yield Pause.BREATH
+
+    def listen(self, lines: Sequence[Line], fps: float, afresh: bool = False) -> Steps[None]:
+        """Gets the lines' takes as they were analysed or read, and recognises those that are back in another file."""
+        unheard: list[Line] = []
+        for key, line in {_key(line): line for line in reversed(lines) if not line.source.take}.items():
+            if key in self._heard:
+                continue
             if not line.source.is_sound:
                 read = partial(
                     formats.read, line.source.path, fps=line.source.file_fps or fps, voice=line.source.voice or None
                 )
                 take = yield from aside(read, is_slow=line.source.path.stat().st_size > LARGE_FILE)
-                self._found(same, take, take.packed() if take.cues is not None and take.curves is None else "")
+                self._found(line, take, take.packed() if take.cues is not None and take.curves is None else "")
             elif not afresh and (unpack := self.stored.heard(line)):
-                self._found(same, (yield from aside(unpack, is_slow=False)))
+                self._heard[key] = yield from aside(unpack, is_slow=False)
             else:
-                unheard.append(same)
-        heard = (yield from self.analyse([same[0] for same in unheard])) if unheard else []
-        for same, (packed, notes) in zip(unheard, heard, strict=True):
+                unheard.insert(0, line)
+        heard = (yield from self.analyse(unheard)) if unheard else []
+        for line, (packed, notes) in zip(unheard, heard, strict=True):
             take = yield from aside(partial(Take.unpacked, packed), is_slow=False)
-            self._found(same, replace(take, notes=notes), packed)
+            yield from self._recognise(line, take)
+            if not afresh and take.level and (version := self.stored.other_version(line)):
+                unpack, delay = version
+                if (old := unpack()).level:
+                    packed = as_before(take, old, delay).packed()
+                    take = yield from aside(partial(Take.unpacked, packed), is_slow=False)
+            self._found(line, replace(take, notes=notes), packed)
+
+    def heard(self, line: Line) -> Take:
+        """Of a line that has been listened to."""
+        return self._heard[_key(line)]
 
     def is_silent(self, line: Line) -> bool:
         cues = self.takes[line].cues
         return cues is not None and not line.holds_any(cues)
 
-    def _found(self, lines: Sequence[Line], take: Take, packed: str = "") -> None:
-        line = lines[0]
+    def _recognise(self, line: Line, take: Take) -> Steps[None]:
+        outline = Outline(take)
+        for digest, unpack in self.stored.sounds(line).items():
+            if digest not in self._outlines:
+                self._outlines[digest] = Outline((yield from aside(unpack, is_slow=False)))
+            if (delay := delay_of(outline, self._outlines[digest])) is not None:
+                self.stored.relate(line, digest, delay)
+                if self.stored.directions(line) != Directions():
+                    self.notes.append(same_take(line.label))
+                return
+
+    def _found(self, line: Line, take: Take, packed: str) -> None:
+        self._heard[_key(line)] = take
+        self.notes += take.notes
+        if packed:
+            self.fresh[line] = packed
+            if self.stored.earlier(line):
+                self.notes.append(waiting_edits([line.label]))
+
+    def _direct(self, lines: Sequence[Line]) -> None:
+        line, take = lines[0], self.heard(lines[0])
         directions = self.stored.directions(line)
+        if line.source.is_sound and take.level and line.source.digest in self.stored.versions:
+            # A longer file of the take may have been edited where this one has no sound.
+            directions = directions.inside([(0.0, take.level.times[-1] + 1 / ROWS_PER_SECOND)])
         whole, parts = directions.over(take), dict[object, Take]()
         for each in lines:
             if (wanted := (each.source.voice, each.casting.own_voices, each.casting.other_voices)) not in parts:
                 parts[wanted] = _own_part(each, whole, directions.voices_of(take))
             self.takes[each], self.turns[each] = parts[wanted], whole.turns
-        self.notes += take.notes
         if line.source.is_sound and not whole.turns and any(each.source.voice for each in lines):
             self.notes.append(Message("{file} is not split by speaker, so all of it was used", file=line.label))
-        if packed:
-            self.fresh[line] = packed
-            if self.stored.has_edits_of_other_recording(line):
-                self.notes.append(
-                    Message("{file} has changed, so the cues edited for it were not used", file=line.source.path.name)
-                )
+
+
+def _key(line: Line) -> _Key:
+    """A timing file has a take for each of its voices, and a sound one for them all."""
+    source = line.source
+    return source.digest, source.reading, "" if source.is_sound else source.voice
 
 
 def _own_part(line: Line, take: Take, voices: Sequence[str]) -> Take:

@@ -86,7 +86,7 @@ def placed_matches(shot: Shot, baked: Iterable[Baked]) -> dict[str, list[Line]]:
         frame, keyed = line.origin * shot.fps, old.clocks[0].zero - old.nudge * old.fps
         was_there = abs(old.origin * old.fps - frame) < SAME_PLACE and abs(keyed - frame) <= NUDGE * old.fps
         is_there = was_there or abs(keyed - frame) < SAME_PLACE
-        if _is_other_version(shot, old, line):
+        if is_other_version(shot, old, line):
             delay = shot.version(line.source.digest).delay - shot.version(old.digest).delay
             is_there |= abs(line.origin + delay - old.origin) * shot.fps < 1
         elif Path(old.path).name != line.source.path.name or not (line.id == PLACED or _is_same_file(shot, old, line)):
@@ -113,7 +113,7 @@ def _take_of(shot: Shot, line: Line) -> str | None:
         return None
 
 
-def _is_other_version(shot: Shot, old: Baked, line: Line) -> bool:
+def is_other_version(shot: Shot, old: Baked, line: Line) -> bool:
     return _take_of(shot, line) == shot.version(old.digest).first and line.source.digest != old.digest
 
 
@@ -149,7 +149,7 @@ def _add_pieces(shot: Shot, old: Baked, pieces: list[Line], family: Sequence[Lin
 def _is_same_file_line(shot: Shot, old: Baked, line: Line) -> bool:
     if old.is_strip or not old.id:
         return not old.is_strip and old.name == line.name and (line.id == PLACED or has_sound_of(shot, old, line))
-    return old.id == line.id != PLACED and (_is_same_file(shot, old, line) or _is_other_version(shot, old, line))
+    return old.id == line.id != PLACED and (_is_same_file(shot, old, line) or is_other_version(shot, old, line))
 
 
 def _is_same_file(shot: Shot, old: Baked, line: Line) -> bool:

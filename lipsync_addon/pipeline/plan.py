@@ -8,7 +8,6 @@ from functools import cached_property, partial
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.messages import LipSyncError
 from ..core.settings import Motion
 from ..keys.moves import NUDGE
 from ..keys.record import Baked
@@ -97,10 +96,7 @@ class Plan:
         return matches or {key for key, old in self.baked.items() if old.name == name and key not in self.matches}
 
     def can_hear(self, line: Line) -> bool:
-        try:
-            return not line.problem and bool(line.source.digest)
-        except LipSyncError:
-            return False
+        return line.can_be_read
 
     def is_current(self, group: Group) -> bool:
         """Whether the keys are what a bake would make, but for the mapping and what only a bake can evaluate."""
@@ -187,7 +183,7 @@ class Plan:
         shot, old, own = self.shot, self.past.get(line), 0.0
         earlier = [each.line for each in shot.kept]
         if old:
-            own = round(old.nudge + (self._drift(line) or 0.0), 6)
+            own = self.nudge_of(line)
             if not says_the_same(shot, old, line):
                 earlier, old, own = [replace(old, nudge=own), *earlier], None, 0.0
         for each in earlier if not own and self.can_hear(line) else ():
@@ -195,6 +191,10 @@ class Plan:
             if is_reread or (not old and each.id == line.id and has_sound_of(shot, each, line)):
                 return each.nudge
         return own
+
+    def nudge_of(self, line: Line) -> float:
+        """That of the keys which it has now, whichever take they were baked from."""
+        return round(self.past[line].nudge + (self._drift(line) or 0.0), 6)
 
     def is_astray(self, line: Line) -> bool:
         """Whether its keys were moved far from its sound, or scaled."""

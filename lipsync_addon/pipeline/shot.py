@@ -36,6 +36,8 @@ class Version(NamedTuple):
 class Takes(Protocol):
     """The analyses and edits that the .blend keeps."""
 
+    versions: dict[str, Version]  # by digest, of the takes that have come in several files
+
     def heard(self, line: Line) -> Callable[[], Take] | None:
         """What unpacks the line's analysis, if there is one."""
 
@@ -47,7 +49,20 @@ class Takes(Protocol):
     def revision(self, line: Line) -> str:
         """Changes when the part of the line that is heard is edited, or it is analysed again."""
 
-    def has_edits_of_other_recording(self, line: Line) -> bool: ...
+    def knows(self, line: Line) -> bool:
+        """Whether its file has been heard, with whichever transcript."""
+
+    def sounds(self, line: Line) -> Mapping[str, Callable[[], Take]]:
+        """By digest, the takes that the line's may be another version of. None, once its file is known."""
+
+    def relate(self, line: Line, digest: str, delay: float) -> None:
+        """Notes that the line's file plays the take of that one, so much later. The two now share directions."""
+
+    def other_version(self, line: Line) -> tuple[Callable[[], Take], float] | None:
+        """The analysis, with the same transcript, of another file of the line's take, and the delay from that one."""
+
+    def earlier(self, line: Line) -> Sequence[str]:
+        """The digests of the takes that the line has replaced, whose directions have not been carried over."""
 
 
 class OwnCurves(Protocol):

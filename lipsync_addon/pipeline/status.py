@@ -1,5 +1,6 @@
 """What the panel says of each line."""
 
+from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
 
@@ -49,6 +50,23 @@ def polished_lines(plan: Plan) -> set[str]:
     nudged = (old.key for line, old in plan.past.items() if plan.nudge(line))
     on_curves = (polish.line.key for record in plan.records for polish in record.polish)
     return {*nudged, *on_curves, *(key for key, old in plan.baked.items() if old.nudge)} & plan.baked.keys()
+
+
+def replaced_edits(plan: Plan) -> dict[str, Sequence[str]]:
+    """By a line's name, the earlier takes whose edits wait. A file that is not heard yet may be the same take."""
+    lines = (line for group in plan.groups for line in group if line.can_be_read)
+    earlier = ((line, plan.takes.earlier(line)) for line in lines)
+    return {
+        line.label: digests for line, digests in earlier if digests and (line.takes_turns or plan.takes.knows(line))
+    }
+
+
+def has_polish_to_carry(plan: Plan) -> bool:
+    """Whether any is kept of a take that no strip has any more, while there are lines that might get it."""
+    shot = plan.shot
+    kept = {shot.version(each.line.digest).first for each in shot.kept}
+    here = (shot.version(line.source.digest).first for line in shot.lines if line.can_be_read)
+    return bool(plan.groups and kept and kept.difference(here))
 
 
 def lost_by_clearing(plan: Plan) -> list[str]:

@@ -14,6 +14,7 @@ from ..blender.storage.face_settings import OWN_CONTEXT
 from ..blender.storage.settings import face_settings
 from ..core.face import PARTS
 from ..core.messages import LipSyncError
+from ..pipeline.report import kept_polish, waiting_edits
 from ..pipeline.status import Status
 from ..playback import STUDY_SETUPS, STYLES
 from . import state
@@ -106,7 +107,8 @@ def _draw_status(layout: Any, context: Context) -> None:
         column.label(text=text, icon=STATUS_ICONS[status], translate=False)
     draw_polish(layout, context, found)
     column = layout.column(align=True)
-    for message in state.last_messages[1:5]:
+    shown = {str(kept_polish(found.kept)), str(waiting_edits(found.replaced))}
+    for message in [message for message in state.last_messages[1:] if str(message) not in shown][:4]:
         draw_message(column, context, message, "INFO")
 
 

@@ -9,14 +9,17 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event
 
 from ..blender.bake import bake, forget_kept_polish, lock, plans_of
+from ..blender.editor import Editor
 from ..blender.scene.reading import Order
+from ..blender.scene.strips import lines_named
+from ..blender.storage.takes import Takes
 from ..core.messages import LipSyncError, Message
 from ..core.steps import Steps
-from ..pipeline.report import kept_polish
+from ..pipeline.report import kept_polish, waiting_edits
 from ..pipeline.status import Status
 from . import state
 from .background import BackgroundOperator
-from .context import current_line, orders, settings_of
+from .context import current_line, orders, settings_of, shot_scene
 from .dialogue import POLISH_ICON
 from .feedback import allowed, draw_message, refuse, tell
 
@@ -118,6 +121,42 @@ class LIPSYNC_OT_discard_polish(BackgroundOperator):
         return state.last_messages
 
 
+class LIPSYNC_OT_carry_over(BackgroundOperator):
+    """Move the polish and edits of an earlier take to the new one, word by word, and bake"""
+
+    bl_idname = "lipsync.carry_over"
+    bl_label = "Carry Over"
+
+    line: StringProperty(name="Line", description="The new take's strip. When empty, every line", options={"SKIP_SAVE"})
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return allowed(cls, lambda: orders(context))
+
+    def steps(self, context: Any) -> Steps[list[Message]]:
+        if self.line and settings_of(context).source != "FILE":
+            line = lines_named(shot_scene(context), self.line)[0]
+            messages = yield from Editor(line, context.scene).carrying_over()
+        else:
+            messages = (yield from bake(orders(context), carry_to=())).messages()
+        state.forget_last_bake()
+        state.last_messages += messages
+        return state.last_messages
+
+
+class LIPSYNC_OT_leave_edits(bpy.types.Operator):
+    """Leave these edits with the earlier take. They come back if its file does"""
+
+    bl_idname = "lipsync.leave_edits"
+    bl_label = "Do Not Carry Over"
+    bl_options = {"UNDO"}
+
+    def execute(self, context: Context) -> set[Any]:
+        Takes().dismiss(digest for digests in state.overview(context).replaced.values() for digest in digests)
+        state.forget_last_bake()
+        return tell(self, [])
+
+
 class LIPSYNC_OT_forget_polish(bpy.types.Operator):
     """Discard the polish that has no place now"""
 
@@ -158,6 +197,12 @@ def draw_polish(layout: Any, context: Context, overview: state.Overview) -> None
         row = layout.row()
         draw_message(row, context, kept_polish(overview.kept), POLISH_ICON)
         row.operator("lipsync.forget_polish", text="", icon="X", emboss=False)
+    if overview.replaced:
+        row = layout.row()
+        draw_message(row, context, waiting_edits(overview.replaced), POLISH_ICON)
+        row.operator("lipsync.leave_edits", text="", icon="X", emboss=False)
+    if overview.can_carry:
+        layout.operator("lipsync.carry_over", icon="FORWARD")
 
 
 def _draw_line(layout: Any, label: str, name: str, standing: Any) -> None:
@@ -173,4 +218,11 @@ def _draw_line(layout: Any, label: str, name: str, standing: Any) -> None:
     discard.operator("lipsync.discard_polish").line = name
 
 
-CLASSES = (LIPSYNC_OT_lock, LIPSYNC_OT_bake_again, LIPSYNC_OT_discard_polish, LIPSYNC_OT_forget_polish)
+CLASSES = (
+    LIPSYNC_OT_lock,
+    LIPSYNC_OT_bake_again,
+    LIPSYNC_OT_discard_polish,
+    LIPSYNC_OT_carry_over,
+    LIPSYNC_OT_leave_edits,
+    LIPSYNC_OT_forget_polish,
+)

@@ -1,7 +1,7 @@
 """What the panels show, worked out once for each change of the scene rather than on each redraw."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,7 +10,7 @@ from bpy.types import Context
 
 from ..blender.bake import plans_of
 from ..core.messages import LipSyncError, Message
-from ..pipeline.status import Standing, Status, standings
+from ..pipeline.status import Standing, Status, has_polish_to_carry, replaced_edits, standings
 from .context import orders
 from .feedback import redraw
 
@@ -53,6 +53,8 @@ class Overview(NamedTuple):
     lines: dict[str, Standing]  # by name, each line that the button would bake
     kept: list[str]  # the lines that have polish without a place
     problem: Message | None = None  # why the button cannot bake
+    replaced: Mapping[str, Sequence[str]] = {}  # see `replaced_edits`
+    can_carry: bool = False
 
 
 def overview(context: Context) -> Overview:
@@ -64,6 +66,9 @@ def overview(context: Context) -> Overview:
                 shown = new if old.status == Status.BAKED else old
                 found.lines[name] = shown._replace(polished=old.polished or new.polished)
             found.kept.extend(dict.fromkeys(polish.line.name for polish in plan.shot.kept))
+            replaced = {**found.replaced, **replaced_edits(plan)}
+            can_carry = found.can_carry or bool(replaced) or has_polish_to_carry(plan)
+            found = found._replace(replaced=replaced, can_carry=can_carry)
     except LipSyncError as error:
         return Overview({}, [], Message.of(error))
     return found

@@ -6,7 +6,7 @@ Each does nothing to what is up to date or newer. Linked takes are changed too, 
 import bpy
 from bpy.app import handlers
 
-from . import keys1, takes1
+from . import keys1, takes1, takes2
 
 # Undo may go back to before the add-on was enabled.
 _EVENTS = (handlers.load_post, handlers.blend_import_post, handlers.undo_post)
@@ -15,6 +15,7 @@ _EVENTS = (handlers.load_post, handlers.blend_import_post, handlers.undo_post)
 @handlers.persistent
 def migrate(*_arguments: object) -> None:
     takes1.migrate()
+    takes2.migrate()
     keys1.migrate()  # last, since it reads the takes in today's form
 
 

@@ -9,12 +9,11 @@ import io
 import json
 import math
 import zlib
-from collections.abc import Iterator
 from typing import Any
 
-import bpy
 import numpy as np
 
+from ..blender.storage import take_store
 from ..core.timeline import Cue, Curves, Take
 from ..pipeline.line import Line
 from ..pipeline.shot import digest_of
@@ -26,7 +25,7 @@ Stored = dict[tuple[str, str, str], Any]  # entries by digest, voice and reading
 
 
 def migrate() -> None:
-    for entry in (entry for entry in _entries() if entry.version == 1):
+    for entry in (entry for entry in take_store.entries() if entry.version == 1):
         take = _take(entry["cues"], entry.get("curves", ""))
         entry.version, entry.heard = 2, take.packed()
         entry.heard_digest = digest_of(entry.heard)
@@ -36,7 +35,7 @@ def migrate() -> None:
 
 
 def stored() -> Stored:
-    kept = (entry for entry in _entries() if entry.get("cues"))
+    kept = (entry for entry in take_store.entries() if entry.get("cues"))
     return {(entry.name, entry.voice, "" if entry.get("edited") else entry.reading): entry for entry in kept}
 
 
@@ -59,11 +58,6 @@ def digest(line: Line) -> str:
     curves = (take.curves.times, *take.curves.channels.values()) if take.curves else ()
     parts = base64.b64encode(zlib.compress(rows.tobytes(), 1)), *(values.tobytes() for values in curves)
     return hashlib.sha1(b"".join(parts)).hexdigest()
-
-
-def _entries() -> Iterator[Any]:
-    scenes: Any = bpy.data.scenes
-    return (entry for scene in scenes for entry in scene.lipsync_takes)
 
 
 def _take(cues: str, curves: str, only: str = "") -> Take:

@@ -7,7 +7,7 @@ from ..core.messages import LipSyncError
 from ..keys.record import Baked, CurveName, Record, unpack_lines
 from . import ledger1
 
-VERSION = 2
+VERSION = 3
 
 
 def check(version: int, name: str) -> None:

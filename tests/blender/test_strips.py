@@ -29,6 +29,7 @@ from lipsync_addon.blender import sample
 from lipsync_addon.blender.compat import show_in_sequencer, strip_frames
 from lipsync_addon.blender.scene.sources import fps_of
 from lipsync_addon.blender.scene.strips import found_tracks, found_warps, strip_lines
+from lipsync_addon.blender.storage.takes import Takes
 
 FRAMES = range(-5, 170)
 
@@ -232,7 +233,7 @@ def test_silence_is_a_failure_that_stores_nothing(scene, tmp_path):
     add_strip(tmp_path, "a", cues=None)
     with pytest.raises(LipSyncError, match="No speech found in a"):
         api.bake("Ann", strip="a")
-    assert not scene.lipsync_takes
+    assert not Takes().digests
 
 
 def test_relative_and_packed_sounds_bake_like_the_file(scene, tmp_path):
@@ -243,12 +244,12 @@ def test_relative_and_packed_sounds_bake_like_the_file(scene, tmp_path):
     scene = reopen(tmp_path)
     strip = scene.sequence_editor_create().strips.new_sound("a", "//line.wav", 1, 1)
     strip.sound.filepath = "//line.wav"
-    scene.lipsync_takes.clear()
+    scene.lipsync_store.lipsync_takes.clear()
     api.bake("Ann", strip="a")
     assert shown(FRAMES) == pytest.approx(from_file, abs=0.04)
     strip.sound.pack()
     (tmp_path / "line.wav").unlink()
-    scene.lipsync_takes.clear()
+    scene.lipsync_store.lipsync_takes.clear()
     api.clear("Ann")
     api.bake("Ann", strip="a")
     assert shown(FRAMES) == pytest.approx(from_file, abs=0.04)

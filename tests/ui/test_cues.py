@@ -67,4 +67,4 @@ def test_a_new_analysis_replaces_edits_only_when_told_to(scene):
     assert cues() == heard[1:]
     ops.analyse(replace_edits=True)
     assert cues() == heard
-    assert len(scene.lipsync_takes) == 1
+    assert len(scene.lipsync_store.lipsync_takes) == 1

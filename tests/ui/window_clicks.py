@@ -90,7 +90,7 @@ def turns():
     yield from w.press("ESC")
     assert not BackgroundOperator.running
     assert not bpy.data.actions
-    assert not scene.lipsync_takes
+    assert not scene.lipsync_store
 
     yield from w.hover("VIEW_3D")
     yield from w.click("lipsync.bake")

@@ -80,7 +80,7 @@ def _bare_copy(home: Any) -> Iterator[Any]:
         undo.callback(lambda: bpy.data.batch_remove(set(bpy.data.sounds) - sounds))
         copy = undo.enter_context(private_scene(home))
         copy.animation_data_clear()
-        for name in ("lipsync", "lipsync_cast", "lipsync_channels", "lipsync_takes"):
+        for name in ("lipsync", "lipsync_cast", "lipsync_channels", "lipsync_store", "lipsync_takes"):
             copy.property_unset(name)
         for strip in copy.sequence_editor.strips_all:
             strip.lipsync_speaker = None

@@ -105,6 +105,7 @@ def _lines_in(
             absolute(sound.filepath, sound.library),
             sound=sound.session_uid,
             packed_digest=packed_digest(sound),
+            was_baked=sound.lipsync_baked,
             track=found_tracks.get(sound.session_uid, sound.lipsync_track),
             **transcript_in(sound.lipsync_transcript),
         )

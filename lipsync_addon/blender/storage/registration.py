@@ -6,10 +6,10 @@ import bpy
 
 from ...upgrade import migration
 from ..scene import speakers
-from . import settings, takes
+from . import settings, take_store
 
-CLASSES = (*speakers.CLASSES, *takes.CLASSES, *settings.CLASSES)
-PROPERTIES = (*speakers.PROPERTIES, *takes.PROPERTIES, *settings.PROPERTIES)
+CLASSES = (*speakers.CLASSES, *take_store.CLASSES, *settings.CLASSES)
+PROPERTIES = (*speakers.PROPERTIES, *take_store.PROPERTIES, *settings.PROPERTIES)
 
 
 def register() -> None:
@@ -19,6 +19,8 @@ def register() -> None:
             bpy.utils.register_class(kind)
         for owner, name, definition in PROPERTIES:
             setattr(owner, name, definition)
+        for event, handler in take_store.HANDLERS:
+            event.append(handler)
         migration.register()
         if not bpy.app.binary_path:
             atexit.register(unregister)  # the bpy wheel hangs as it exits if anything is still registered
@@ -28,6 +30,9 @@ def unregister() -> None:
     atexit.unregister(unregister)
     if getattr(CLASSES[0], "is_registered", False):
         migration.unregister()
+        for event, handler in take_store.HANDLERS:
+            if handler in event:
+                event.remove(handler)
         for owner, name, _ in PROPERTIES:
             delattr(owner, name)
         for kind in reversed(CLASSES):

@@ -1,19 +1,21 @@
 """Analyses and directions, kept in the .blend in the source's own time, so they outlast any move of a strip.
 
-They belong to the recording: a line finds them in whichever scene has them.
+They belong to the recording: the files that hold one take share their directions.
 """
 
+import json
+import math
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
-from typing import Any
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import bpy
-from bpy.props import CollectionProperty, IntProperty, StringProperty
 
+from ... import formats
 from ...core.edits.directions import Directions
 from ...core.edits.rereading import Rereading
 from ...core.messages import LipSyncError
@@ -21,38 +23,46 @@ from ...core.timeline import Cue, Take
 from ...pipeline.line import Line
 from ...pipeline.shot import Version, digest_of
 from ...upgrade.versions import VERSION
-from ..scene.sources import home_of
+from ..scene.sources import home_of, sound_of
+from ..scene.speakers import voice_speakers
 from ..scene.strips import own_lines
+from . import take_store
 
 
-class StoredTake(bpy.types.PropertyGroup):
-    """Its `name` is the source's digest."""
+class Use(NamedTuple):
+    """How a take was last played, for the file that takes its place. Pointers would keep what is deleted alive."""
 
-    version: IntProperty()
-    file: StringProperty()
-    voice: StringProperty()
-    reading: StringProperty()  # see `Line.reading`
-    heard: StringProperty()  # the take, packed
-    heard_digest: StringProperty()
-    analysis: StringProperty()  # tells one press of Analyse from another
-    # The two parts of the packed directions, the same in every entry of a recording:
-    edits: StringProperty()
-    directions: StringProperty()
+    path: str = ""
+    strip: str = ""  # its id
+    scene: str = ""
+    start: float = 0.0
+    end: float = 0.0
+    transcript: str = ""  # the name of its Text
+    cast: Sequence[tuple[str, str]] = ()  # each voice's character
 
 
-CLASSES = (StoredTake,)
-PROPERTIES = ((bpy.types.Scene, "lipsync_takes", CollectionProperty(type=StoredTake)),)
+def use_of(line: Line) -> Use:
+    if not line.is_strip:
+        return Use(str(line.source.path))
+    sound = sound_of(line)
+    cast = [(voice, character.name) for voice, character in voice_speakers(sound)]
+    transcript = sound.lipsync_transcript.name if sound.lipsync_transcript else ""
+    return Use(str(line.source.path), line.id, home_of(line).name, line.start, line.end, transcript, cast)
 
 
 class Takes:
-    """The entries of all scenes, as they are when it is made. It is spent once it has stored anything."""
+    """The stored takes, as they are when it is made, and what a bake has learned of them but not stored yet."""
 
     def __init__(self) -> None:
-        self._entries: dict[str, list[Any]] = defaultdict(list)
-        for entry in (entry for scene in _scenes() for entry in scene.lipsync_takes if entry.heard):
-            self._entries[entry.name].append(entry)
-        self.versions: dict[str, Version] = {}
+        self._read()
+        self.versions = {
+            digest: Version(entry.first, round(entry.delay, 3))
+            for digest, entries in self._entries.items()
+            for entry in entries
+            if entry.first
+        }
         self.rereadings: dict[str, tuple[str, Rereading]] = {}
+        self._unstored: dict[str, tuple[Line, Directions]] = {}
 
     def heard(self, line: Line) -> Callable[[], Take] | None:
         entry = self._entry(line)
@@ -75,41 +85,178 @@ class Takes:
         edits, rest = (heard if line.takes_turns else heard._replace(voices=(), turns=())).packed()
         return digest_of("" if entry is None else entry.analysis, edits + rest)
 
-    def has_edits_of_other_recording(self, line: Line) -> bool:
+    def knows(self, line: Line) -> bool:
+        return line.source.digest in self._entries or line.source.digest in self.versions
+
+    def take_of(self, digest: str) -> str:
+        """The same for all the files that hold one take."""
+        return self.versions.get(digest, Version(digest)).first
+
+    def stored(self, digest: str, voice: str = "") -> tuple[Take, Directions] | None:
+        """A take as it was analysed or read, and its directions. Its file need not be there."""
+        entry = next((entry for entry in self._entries.get(digest, ()) if entry.voice in (voice, "")), None)
+        return entry and (_without_curves(_Heard(entry)), _unpacked(entry.edits, entry.directions))
+
+    def sounds(self, line: Line) -> dict[str, Callable[[], Take]]:
+        if self.knows(line):
+            return {}
         file = line.source.digest.split()[0]  # its other tracks and channels are the same file
-        others = (
-            entry for digest, entries in self._entries.items() if not digest.startswith(file) for entry in entries
-        )
-        edited = (entry.id_data for entry in others if entry.file == line.source.path.name and _is_directed(entry))
-        return home_of(line) in edited and not any(self._packed_directions(line))
+        # The newest first, but before those the ones that have directions.
+        newest = sorted(self._sounds.items(), key=lambda pair: pair[1][1])[::-1]
+        return {digest: unpack for digest, (unpack, _) in newest if not digest.startswith(file)}
+
+    def relate(self, line: Line, digest: str, delay: float) -> None:
+        first, before = self.versions.setdefault(digest, Version(digest))
+        self.versions[line.source.digest] = Version(first, round(before + delay, 3))
+        entry = self._entries[digest][0]
+        directions = _unpacked(entry.edits, entry.directions)
+        if directions.cues.items and math.isinf(directions.cues.stretches[-1][1]):
+            # Edits that stand for a whole analysis say nothing of a longer tail.
+            directions = directions.inside([(0, directions.cues.items[-1].end + 0.5)])
+        self.direct(line, directions.shifted(delay))
+        self._forget("played", "waiting")
+
+    def other_version(self, line: Line) -> tuple[Callable[[], Take], float] | None:
+        for digest, delay in reversed(self._files(line.source.digest).items()):
+            for entry in self._entries.get(digest, ()):
+                if digest != line.source.digest and entry.reading == line.source.reading:
+                    return partial(Take.unpacked, entry.heard), -delay
+        return None
+
+    def direct(self, line: Line, directions: Directions) -> None:
+        """They count from now on, and are stored with the fresh takes."""
+        self._unstored[line.source.digest] = line, directions
+
+    def earlier(self, line: Line) -> list[str]:
+        return [digest for digest in self.replaced_by(line, self.waiting) if digest not in self.rereadings]
+
+    def replaced_by(self, line: Line, digests: Iterable[str]) -> list[str]:
+        """Those of these takes that its strip or its file played before, or a strip that was in its place."""
+
+        def is_replaced(digest: str) -> bool:
+            file, use = self._entries[digest][0].file, self.use(digest)
+            if use.path == str(line.source.path) or (use.strip and use.strip == line.id):
+                return True
+            is_in_place = use.start < line.end and use.end > line.start and use.scene == home_of(line).name
+            return (line.is_strip and is_in_place) or (file == line.source.path.name and not Path(use.path).is_file())
+
+        own = line.source.digest
+        others = (each for each in digests if each in self._entries and not each.startswith(own.split()[0]))
+        return [each for each in others if self.take_of(each) != self.take_of(own) and is_replaced(each)]
+
+    def use(self, digest: str) -> Use:
+        uses = (entry.use for each in (digest, *self._files(digest)) for entry in self._entries.get(each, ()))
+        return _use(next(filter(None, uses), "[]"))
+
+    @property
+    def digests(self) -> list[str]:
+        return list(self._entries)
+
+    @cached_property
+    def strips(self) -> list[Line]:
+        """Those of all scenes whose files are there."""
+        return [line for scene in bpy.data.scenes for line in own_lines(scene) if line.can_be_read]
+
+    @cached_property
+    def played(self) -> set[str]:
+        """The takes that a strip plays, in any scene."""
+        return {self.take_of(line.source.digest) for line in self.strips if not line.muted}
 
     def store(self, fresh: Mapping[Line, str], again: bool = False) -> None:
         """Keeps packed takes in place of those that the lines have. `again` puts the lines out of date."""
         edits = {line: self._packed_directions(line) for line in fresh}
+        uses = {line: json.dumps(self.use(line.source.digest)._replace(path=str(line.source.path))) for line in fresh}
         others, analysis = [], uuid.uuid4().hex
         for line, packed in fresh.items():
-            same = [
-                entry for entry in self._of(line) if entry.reading == line.source.reading and not entry.id_data.library
-            ]
+            same = [entry for entry in _own(self._of(line)) if entry.reading == line.source.reading]
             for entry in same:
                 _fill(entry, line, packed, edits[line], analysis if again else entry.analysis)
-            if not same and not home_of(line).library:
-                others.append(line)
+            others += [line] * (not same)
         # Only now, since adding to a collection moves its entries.
+        own: Any = take_store.own_entries() if others else None
         for line in others:
-            _fill(home_of(line).lipsync_takes.add(), line, fresh[line], edits[line], analysis if again else "")
-        _forget_earlier(others)
+            _fill(entry := own.add(), line, fresh[line], edits[line], analysis if again else "")
+            entry.use = uses[line]
+        self._read()
+        for digest, version in self.versions.items():
+            for entry in _own(self._entries.get(digest, ())):
+                if not entry.first:
+                    entry.first, entry.delay = version
+        while self._unstored:
+            line, directions = self._unstored.popitem()[1]
+            if _own(self._of(line)):
+                self.store_directions(line, directions)
+        self.dismiss(self.rereadings)
+        if others:
+            self._forget_earlier(others)
 
     def store_directions(self, line: Line, directions: Directions) -> None:
-        entries = [entry for entry in self._of(line) if not entry.id_data.library]
-        if not entries:
+        if not _own(self._of(line)):
             raise LipSyncError("The cues of {file} are in a linked scene, and cannot be edited here", file=line.label)
-        packed = directions.packed()
-        for entry in entries:
-            entry.edits, entry.directions = packed
+        for digest, delay in self._files(line.source.digest).items():
+            packed = directions.shifted(delay).packed()
+            for entry in _own(self._of(line) if digest == line.source.digest else self._entries.get(digest, ())):
+                entry.edits, entry.directions, entry.carried = *packed, False
+
+    def store_uses(self, lines: Iterable[Line]) -> None:
+        """Of lines that were baked."""
+        for line in lines:
+            use = json.dumps(use_of(line))
+            for entry in self._own_of(line.source.digest):
+                entry.use, entry.carried = use, False
+            if line.is_strip and not (sound := sound_of(line)).library:
+                sound.lipsync_baked = True
+
+    def dismiss(self, digests: Iterable[str]) -> None:
+        """Their directions stay with them, but no longer wait to be carried over."""
+        for entry in (entry for digest in digests for entry in self._own_of(digest)):
+            entry.carried = True
+
+    def _read(self) -> None:
+        self._entries: dict[str, list[Any]] = defaultdict(list)
+        for entry in take_store.entries():
+            if entry.heard_digest or entry.version > VERSION:
+                self._entries[entry.name].append(entry)
+        self._forget("_sounds", "waiting")
+
+    def _forget(self, *cached: str) -> None:
+        for name in cached:
+            vars(self).pop(name, None)
+
+    @cached_property
+    def _sounds(self) -> dict[str, tuple[Callable[[], Take], bool]]:
+        """What unpacks each sound's take, and whether it is directed."""
+        firsts = {digest: entries[0] for digest, entries in self._entries.items() if entries[0].version <= VERSION}
+        return {
+            digest: (partial(_without_curves, _Heard(entry)), _is_directed(entry))
+            for digest, entry in firsts.items()
+            if not _is_timing(entry)
+        }
+
+    @cached_property
+    def waiting(self) -> list[str]:
+        """The last file of each take that no strip plays, and whose directions have not been carried over."""
+        directed = (
+            digest
+            for digest, entries in self._entries.items()
+            for entry in entries
+            if _is_directed(entry) and not entry.carried
+        )
+        last = {self.take_of(digest): digest for digest in directed}
+        return [digest for take, digest in last.items() if take not in self.played]
+
+    def _files(self, digest: str) -> dict[str, float]:
+        """Each file of the same take, with the seconds by which it plays later than this one."""
+        if not (own := self.versions.get(digest)):
+            return {digest: 0.0}
+        return {
+            each: round(delay - own.delay, 3) for each, (first, delay) in self.versions.items() if first == own.first
+        }
+
+    def _own_of(self, digest: str) -> list[Any]:
+        return _own(entry for each in self._files(digest) for entry in self._entries.get(each, ()))
 
     def _of(self, line: Line) -> list[Any]:
-        """The recording's entries, those of the line's own scene first."""
         if line.source.take or not self._entries:
             return []
         # A timing file has a take for each of its voices, and a sound one for them all.
@@ -120,7 +267,7 @@ class Takes:
         ]
         if any(entry.version > VERSION for entry in found):
             raise LipSyncError("'{name}' was analysed by a newer Lip Sync: update the add-on", name=line.label)
-        return sorted(found, key=lambda entry: (bool(entry.id_data.library), entry.id_data != home_of(line)))
+        return found
 
     def _entry(self, line: Line, any_reading: bool = False) -> Any:
         entries = self._of(line)
@@ -128,7 +275,28 @@ class Takes:
         return next(iter(usable or (entries if any_reading else ())), None)
 
     def _packed_directions(self, line: Line) -> tuple[str, str]:
+        if self._unstored and line.source.digest in self._unstored:
+            return self._unstored[line.source.digest][1].packed()
         return next(filter(any, ((entry.edits, entry.directions) for entry in self._of(line))), ("", ""))
+
+    def _forget_earlier(self, fresh: Sequence[Line]) -> None:
+        """Thins out the takes of files with these names, but for those in use and the last of any edits.
+
+        A sound's keeps all but its curves, which are most of it, for polish may still wait to be carried over from it.
+        """
+        names, replaced = {line.source.path.name for line in fresh}, {line.source.digest for line in fresh}
+        in_use = {(line.source.digest, line.source.reading) for line in (*fresh, *self.strips)}
+        entries = take_store.own_entries()
+        for index, entry in reversed(list(enumerate(entries))):
+            holds_edits = _is_directed(entry) and (entry.name not in replaced or entry.voice)
+            if entry.file not in names or holds_edits or (entry.name, entry.reading) in in_use:
+                continue
+            if entry.name in replaced or _is_timing(entry):
+                entries.remove(index)
+            elif entry.reading:
+                entry.reading, entry.heard = "", _without_curves(_Heard(entry)).packed()
+                entry.heard_digest = digest_of(entry.heard)
+        self._read()
 
 
 class _Heard:
@@ -158,6 +326,19 @@ def _without_curves(heard: _Heard) -> Take:
 _unpacked = lru_cache(maxsize=64)(Directions.unpacked)
 
 
+@lru_cache(maxsize=1024)
+def _use(text: str) -> Use:
+    return Use(*json.loads(text))
+
+
+def _own(entries: Iterable[Any]) -> list[Any]:
+    return [entry for entry in entries if not entry.id_data.library]
+
+
+def _is_timing(entry: Any) -> bool:
+    return Path(entry.file).suffix.lower() in map(str.lower, formats.EXTENSIONS)
+
+
 def _is_directed(entry: Any) -> bool:
     return bool(entry.edits or entry.directions)
 
@@ -167,22 +348,3 @@ def _fill(entry: Any, line: Line, packed: str, directions: tuple[str, str], anal
     entry.voice, (entry.edits, entry.directions) = "" if line.source.is_sound else line.source.voice, directions
     entry.reading, entry.heard, entry.heard_digest = line.source.reading, packed, digest_of(packed)
     entry.analysis = analysis
-
-
-def _forget_earlier(fresh: Sequence[Line]) -> None:
-    """Drops the earlier takes of files with these names, but for those in use and the last of any edits."""
-    names, in_use = {line.source.path.name for line in fresh}, set()
-    strips = (line for scene in _scenes() for line in own_lines(scene)) if fresh else ()
-    for line in (line for line in (*fresh, *strips) if line.source.path.name in names):
-        with suppress(LipSyncError):  # a missing file
-            in_use.add((line.source.digest, line.source.reading))
-    replaced = {line.source.digest for line in fresh}
-    for entries in (home.lipsync_takes for home in {home_of(line) for line in fresh}):
-        for index, entry in reversed(list(enumerate(entries))):
-            holds_edits = _is_directed(entry) and (entry.name not in replaced or entry.voice)
-            if entry.file in names and not holds_edits and (entry.name, entry.reading) not in in_use:
-                entries.remove(index)
-
-
-def _scenes() -> Any:
-    return bpy.data.scenes

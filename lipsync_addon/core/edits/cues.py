@@ -9,6 +9,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from ..layers import Retiming, TierLayer
 from ..messages import LipSyncError
 from ..timeline import SAME_TIME, Cue, Take
 
@@ -46,18 +49,37 @@ class Edits(NamedTuple):
         """These edits, and the one that turned `shown` into `edited`."""
         # A guess that the artist confirms differs only in its type.
         old, new = (set(zip(tier, map(type, tier), strict=True)) for tier in (shown, edited))
-        stretches: list[tuple[float, float]] = []
-        for start, end in sorted([*self.stretches, *(item[:2] for item, _ in old ^ new)]):
-            if stretches and start <= stretches[-1][1]:
-                start, end = stretches[-1][0], max(stretches.pop()[1], end)
-            stretches.append((start, end))
-        return Edits(tuple(stretches), tuple(item for start, end in stretches for item in cut_to(edited, start, end)))
+        stretches = _united([*self.stretches, *(item[:2] for item, _ in old ^ new)])
+        return Edits(stretches, tuple(item for start, end in stretches for item in cut_to(edited, start, end)))
+
+    def upon(self, other: "Edits") -> "Edits":
+        """Both sets of edits. Where they overlap, these count."""
+        return Edits(_united([*self.stretches, *other.stretches]), self.laid_over(other.items))
+
+    def retimed(self, when: Retiming) -> "Edits":
+        stretches = when(np.array(self.stretches, float)).tolist()
+        return Edits(tuple(map(tuple, stretches)), TierLayer(Any).retimed(self.items, when))
+
+    def inside(self, spans: Sequence[tuple[float, float]]) -> "Edits":
+        """Cut to these spans, which are in order."""
+        stretches = [Cue(*stretch, "") for stretch in self.stretches]
+        parts = tuple(part[:2] for span in spans for part in cut_to(stretches, *span))
+        return Edits(parts, tuple(item for part in parts for item in cut_to(self.items, *part)))
 
     def within(self, start: float, end: float) -> "Edits":
         """Those that touch this stretch."""
         items = overlapping(self.items, start, end)
         stretches = tuple(stretch for stretch in self.stretches if stretch[1] > start and stretch[0] < end)
         return Edits(stretches, self.items[items.start : items.stop])
+
+
+def _united(spans: Sequence[tuple[float, float]]) -> tuple[tuple[float, float], ...]:
+    united: list[tuple[float, float]] = []
+    for start, end in sorted(spans):
+        if united and start <= united[-1][1]:
+            start, end = united[-1][0], max(united.pop()[1], end)
+        united.append((start, end))
+    return tuple(united)
 
 
 def overlapping(tier: Sequence[Any], start: float, end: float) -> range:

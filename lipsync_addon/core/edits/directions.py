@@ -1,9 +1,11 @@
 """All that the artist has said about a recording. It is kept apart from what was heard, and fits over any analysis."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from ..layers import Retiming, TierLayer
 from ..timeline import Amount, Cue, Phone, Take, Turn, Word
 from ..voices import voices_of
 from ..words import Guess
@@ -43,6 +45,23 @@ class Directions(NamedTuple):
         if edited.turns != shown.turns:
             changed |= {"voices": self.voices_of(shown), "turns": edited.turns}
         return self._replace(**changed)
+
+    def upon(self, other: "Directions") -> "Directions":
+        """Both sets of directions. Where they disagree, these count."""
+        edits: dict[str, Any] = {name: getattr(self, name).upon(getattr(other, name)) for name in _TIERS}
+        return (self if self.voices else other)._replace(**edits)
+
+    def retimed(self, when: Retiming) -> "Directions":
+        edits: dict[str, Any] = {name: getattr(self, name).retimed(when) for name in _TIERS}
+        return self._replace(turns=TierLayer(Turn).retimed(self.turns, when), **edits)
+
+    def shifted(self, seconds: float) -> "Directions":
+        return self.retimed(lambda times: (times + seconds).round(6)) if seconds else self
+
+    def inside(self, spans: Sequence[tuple[float, float]]) -> "Directions":
+        """With the edits cut to these spans."""
+        edits: dict[str, Any] = {name: getattr(self, name).inside(spans) for name in _TIERS}
+        return self._replace(**edits)
 
     def voices_of(self, take: Take) -> tuple[str, ...]:
         return self.voices or voices_of(take)

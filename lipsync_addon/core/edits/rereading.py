@@ -19,8 +19,8 @@ PAUSE = 0.15  # seconds. So far into a pause, a moment also keeps its distance f
 CUES_A_WORD = 4  # where a take has no words
 BAND = 400  # cues to each side of the best path so far
 GAP, NEAR, FAR = 0.7, 0.5, 1.2  # what it costs to leave out a cue, and to pair it with a like or an unlike one
-LIKENESS = 0.5  # that a word needs to be found by its cues, and its surroundings too
-SURROUNDINGS = 8  # cues to each side
+LIKENESS, LIKE_SURROUNDINGS = 0.5, 0.55  # that a word needs, to be found by its cues
+SURROUNDINGS = 12  # cues to each side
 _KINDS = (VOWELS, TOUCHING, ("TH", "DD", "kk", "nn", "RR"), ("CH", "SS"))
 _ALIKE = np.array([[any(a in kind and b in kind for kind in _KINDS) for b in VISEMES] for a in VISEMES])
 _COSTS = np.where(np.eye(len(VISEMES)), 0, np.where(_ALIKE, NEAR, FAR))
@@ -71,13 +71,18 @@ def reread(old: Take, heard: Take, new: Take) -> Rereading:
     likeness = np.maximum(1 - _COSTS[first.visemes, second.visemes[partners]], 0) * (paired & ~other_text)
     likeness[same_text] = 1
     window = np.ones(2 * SURROUNDINGS + 1)
-    around, count = (np.convolve(each, window)[SURROUNDINGS:-SURROUNDINGS] for each in (likeness, 0 * likeness + 1))
+    # Any words can be picked out of a longer line, so the cues that were passed over count against them.
+    weights = np.ones(len(partners))
+    weights[np.flatnonzero(paired)[1:]] += np.minimum(np.diff(partners[paired]) - 1, 2)
+    sums, counts = (np.convolve(each, window)[SURROUNDINGS:-SURROUNDINGS] for each in (likeness, weights))
+    around = sums / counts
 
     found, knots, ranges = np.zeros(len(first.words), bool), list[tuple[float, float]](), {}
     for number, members in groupby(range(len(partners)), first.owners.__getitem__):
         cues = np.array(list(members))
         is_written = (same_text[cues] & first.known[cues] & second.known[partners[cues]]).any()
-        if is_written or min(likeness[cues].mean(), (around / count)[cues].mean()) >= LIKENESS:
+        least = LIKE_SURROUNDINGS / 2 if is_written else LIKE_SURROUNDINGS
+        if around[cues].mean() >= least and (is_written or likeness[cues].mean() >= LIKENESS):
             cues = cues[same_text[cues] if same_text[cues].any() else paired[cues]]
             word, edges = first.words[number], second.edges[partners[cues]]
             last, other = partners[cues[-1]], second.words[second.owners[partners[cues[0]]]]

@@ -6,6 +6,7 @@ import bpy
 from bpy.app import handlers
 from bpy.types import Context
 
+from ...blender.storage import take_store
 from ...core.messages import LipSyncError, Message
 from ..feedback import refuse
 from .shown_line import shown_line
@@ -21,8 +22,7 @@ def is_on(area: Any) -> bool:
 
 
 def has_takes() -> bool:
-    scenes: Any = bpy.data.scenes
-    return any(len(scene.lipsync_takes) for scene in scenes)
+    return next(take_store.entries(), None) is not None
 
 
 def _shows_time(area: Any) -> bool:
