@@ -223,7 +223,7 @@ TARGETS = {
 
 
 @pytest.fixture
-def watcher(scene, tmp_path):
+def looking(scene, tmp_path):
     """Ann, who looks at Ball."""
     ann, ball = actor(), add("Ball", location=(0, -6, 2))
     add_strip(tmp_path, "a", seconds=5, **monologue(5)).lipsync_speaker = ann
@@ -248,16 +248,16 @@ def off_target(ann, ball):
 
 @pytest.mark.parametrize("kind", TARGETS)
 @pytest.mark.every_version
-def test_the_eyes_stay_on_a_target_however_it_is_moved(scene, watcher, kind):
-    TARGETS[kind](watcher[1])
+def test_the_eyes_stay_on_a_target_however_it_is_moved(scene, looking, kind):
+    TARGETS[kind](looking[1])
     scene.frame_set(90)
     api.bake_dialogue()
-    assert off_target(*watcher) < 2
+    assert off_target(*looking) < 2
     assert is_up_to_date()
 
 
-def test_the_eyes_hold_while_a_constraint_turns_the_head_and_follow_a_change_of_it(watcher):
-    ann, ball = watcher
+def test_the_eyes_hold_while_a_constraint_turns_the_head_and_follow_a_change_of_it(looking):
+    ann, ball = looking
     constrained(ball)
     turner = keyed(add("Turner"), "rotation_euler", {1: (0, 0.2, 0), 121: (0, -0.1, 0)})
     turning = constrained(ann.pose.bones["Neck"], "COPY_ROTATION", turner)
@@ -302,9 +302,12 @@ def test_a_bake_leaves_the_frame_unkeyed_poses_simulations_and_handlers_alone(sc
     api.bake_dialogue()
     driven(strips[0], "lipsync_strength", "frame / 100")
     cloth, moved = mesh("Cloth"), slider()
+    driven(moved, "rotation_euler", "var", 0, (scene, "frame_current"))
     cache = cloth.modifiers.new("Cloth", "CLOTH").point_cache
-    constrained(cloth, target=bob)
+    constrained(cloth, target=add("Holder")).influence = 0.1
     constrained(bob, target=moved).influence = 0.1
+    with bpy.context.temp_override(object=(stone := mesh("Stone"))):
+        bpy.ops.rigidbody.object_add()
     *_, fallen = over(range(1, 9), lambda: evaluated(cloth).data.vertices[0].co.z)
     moved.location.x, bob.pose.bones["Head"].rotation_quaternion = 5, (0, 1, 0, 0)
     bpy.context.view_layer.update()
@@ -318,3 +321,4 @@ def test_a_bake_leaves_the_frame_unkeyed_poses_simulations_and_handlers_alone(sc
     assert evaluated(cloth).data.vertices[0].co.z == pytest.approx(fallen)
     scene.frame_set(9)
     assert seen == [9]
+    assert evaluated(stone).matrix_world.translation.z == pytest.approx(-9.81 / 2 * (8 / 24) ** 2, abs=0.03)

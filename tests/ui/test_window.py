@@ -26,3 +26,7 @@ def test_dragging_words_cues_and_turns_with_the_mouse():
 
 def test_a_creatures_mouth_is_placed_previewed_cancelled_made_and_undone():
     assert "all clicked" in run("window_mouth.py")
+
+
+def test_looking_at_a_driven_object_leaves_its_unkeyed_pose():
+    assert "the ball is at 3.0" in run("window_poses.py")

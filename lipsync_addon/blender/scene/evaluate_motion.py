@@ -14,6 +14,7 @@ from ..keys import points
 from ..keys.actions import Layer, animation
 from ..keys.records import recorded_layers
 from ..values import has_value, set_value
+from .own_curves import animated_names
 from .private_scene import private_scene
 
 STEP = 4  # frames between those that are always evaluated
@@ -47,19 +48,17 @@ def _following(scene: Any, obj: Any, bone: str) -> Iterator[tuple[Any, Callable[
         constraint = follower.constraints.new("COPY_TRANSFORMS")
         constraint.target, constraint.subtarget = obj, bone
         copy = undo.enter_context(private_scene(scene))
-        copy.sequence_editor_clear()
+        for curve in list(copy.animation_data.drivers) if copy.animation_data else ():
+            if curve.data_path.startswith("sequence_editor"):
+                copy.animation_data.drivers.remove(curve)
+        copy.sequence_editor_clear()  # or its sounds would be played too
         copy.render.frame_map_old = copy.render.frame_map_new
         copy.collection.objects.link(follower)
         copy.frame_set(0)
         depsgraph = copy.view_layers[0].depsgraph
-        # A driver that reads the artist's scene would find it standing at the playhead.
-        readers = bpy.data.user_map(subset=[scene])[scene] if _is_in(depsgraph, scene) else ()
-        for data in filter(None, (animation(each) for each in readers if each != scene and _is_in(depsgraph, each))):
-            drivers: Any = data.drivers
-            targets = (target for curve in drivers for each in curve.driver.variables for target in each.targets)
-            for target in (target for target in targets if target.id == scene):
-                target.id = copy
-                undo.callback(setattr, target, "id", scene)
+        if targets := _reading_the_playhead(scene, depsgraph):
+            undo.callback(_point_at, scene, targets, copy)
+            _point_at(copy, targets, copy)
         copy.frame_set(0)
 
         def matrix_at(frame: int) -> Floats:
@@ -67,6 +66,24 @@ def _following(scene: Any, obj: Any, bone: str) -> Iterator[tuple[Any, Callable[
             return np.array(follower.evaluated_get(depsgraph).matrix_world)
 
         yield depsgraph, matrix_at
+
+
+def _reading_the_playhead(scene: Any, depsgraph: Any) -> list[Any]:
+    """The targets of drivers that read the frame or the animation of the artist's scene, which stands still."""
+    users = bpy.data.user_map(subset=[scene])[scene] - {scene} if _is_in(depsgraph, scene) else ()
+    animations: Any = filter(None, (animation(user) for user in users if _is_in(depsgraph, user)))
+    variables = (variable for data in animations for curve in data.drivers for variable in curve.driver.variables)
+    moving = ("frame_current", "frame_float", *(path for path, _ in animated_names(scene)))
+    targets = (target for variable in variables for target in variable.targets)
+    return [target for target in targets if target.id == scene and target.data_path.startswith(moving)]
+
+
+def _point_at(scene: Any, targets: list[Any], copy: Any) -> None:
+    # A changed driver makes the window play the context's scene again, over any unkeyed pose.
+    context: Any = bpy.context
+    with context.temp_override(scene=copy):
+        for target in targets:
+            target.id = scene
 
 
 def _take_out_bakes(depsgraph: Any, record_of: RecordOf, unanimated: Unanimated) -> None:

@@ -37,7 +37,7 @@ class OwnCurves:
         self._record_of, self._unanimated = record_of, unanimated
         self._layers = cache(lambda owner: [(layer, layer.curves) for layer in layers(owner)])
         self._own_keys = cache(self._read_own_keys)
-        self.animated = cache(_animated)
+        self.animated = cache(animated_names)
 
     def values(self, address: Address, frames: Floats) -> Floats:
         """The topmost of the artist's own curves that plays, or else the value without any."""
@@ -67,7 +67,7 @@ class OwnCurves:
         return topmost, slid, self._unanimated(address) if base is None else base
 
 
-def _animated(owner: Any) -> set[CurveName]:
+def animated_names(owner: Any) -> set[CurveName]:
     data = animation(owner)
     curves = (*indirect_curves(data), *playing_curves([data])) if data else ()
     return {(curve.data_path, curve.array_index) for curve in curves}

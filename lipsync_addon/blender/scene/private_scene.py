@@ -22,6 +22,9 @@ def private_scene(original: Any = None) -> Iterator[Any]:
             each.clear()
         scene.camera = scene.world = scene.background_set = None
         scene.timeline_markers.clear()
+        if physics := scene.rigidbody_world:
+            # Removing a copy that still has the rigid bodies frees them, and the original crashes on its next frame.
+            physics.collection = physics.constraints = None
         for members in (scene.collection.objects, scene.collection.children):
             for member in list(members):
                 members.unlink(member)
