@@ -38,7 +38,7 @@ def timed_bake(source: Path | api.Take, settings: api.Settings) -> tuple[float, 
     return time.process_time() - started, keys
 
 
-def watched(seconds: float) -> np.ndarray:
+def face_values(seconds: float) -> np.ndarray:
     """Rows for the lid, the brow, and the head's pitch, roll and yaw in degrees."""
     objects, rows = bpy.data.objects, []
     lid = objects["Eyelids"].data.shape_keys.key_blocks["eyeBlinkLeft"]
@@ -52,7 +52,7 @@ def watched(seconds: float) -> np.ndarray:
 
 
 def print_behaviour(take: api.Take, seconds: float) -> None:
-    lid, brow, pitch, roll, yaw = watched(seconds)
+    lid, brow, pitch, roll, yaw = face_values(seconds)
     blinks = np.flatnonzero(lid > 0.999) / FPS
     intervals = np.diff(blinks)
     print(f"{seconds / 60:.1f} minutes\nBlinks a minute: {len(blinks) / seconds * 60:.1f}")

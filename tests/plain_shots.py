@@ -1,6 +1,7 @@
 """A character and its lines as plain values, for tests of the pipeline that need no scene."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -37,8 +38,12 @@ def strip(name, at=0.0, speaker=ANN, sound="", heard=(0, 3), **fields):
     return Line(name, source, 1, at, at + heard[0], at + heard[1], **{"id": name, "casting": Casting(speaker)} | fields)
 
 
-def shot_of(*lines, settings=None, **fields):
-    return Shot("Ann", FPS, FPS, 10_000, settings or Settings(), {ANN}, lines, **fields)
+def file_line(path, at, line_id, take=TAKE):
+    return Line(Path(path).name, Source(Path(path), take), 1, at, id=line_id)
+
+
+def shot_of(*lines, name="Ann", settings=None, **fields):
+    return Shot(name, FPS, FPS, 10_000, settings or Settings(), {ANN}, lines, **fields)
 
 
 def controls(rows, weight=1.0):
@@ -117,7 +122,7 @@ class Ann:
         (change,), report = finish(bake([self.plan(*lines, **fields)], Hearing(self.takes, None), lambda _: None))
         record = change.records[0].without(change.dropped)
         record = record.adding(change.spoken, lambda _, channel: Curve(channel, 0.0, k.NONE))
-        record, hidden = lay(record, None)
+        record, hidden = lay(record, lambda _, keys: (keys, partial(k.evaluate, keys), False))
         curves = {}
         for name, curve in record.curves.items():
             if len(curve.written):
@@ -136,10 +141,17 @@ class Ann:
         return sorted({int(frame) // FPS for frame in np.flatnonzero(self.shown("aa", range(60 * FPS)) > 0.5)})
 
     def set_key(self, row, frame, value):
-        self._edit(lambda name, keys: k.merge(k.single(frame, value, k.BEZIER), keys) if name == row else keys)
+        """As in Blender, a key that is there already gets the value, and keeps its mark."""
 
-    def move_keys(self, frames):
-        self._edit(lambda _, keys: k.retimed(keys, 1.0, frames))
+        def keyed(keys):
+            keys, there = keys.copy(), keys[:, k.FRAME] == frame
+            keys[there, k.VALUES] += value - keys[there, k.VALUE, None]
+            return k.merge(keys, k.single(frame, value, k.BEZIER))
+
+        self._edit(lambda name, keys: keyed(keys) if name == row else keys)
+
+    def move_keys(self, frames, scale=1.0):
+        self._edit(lambda _, keys: k.retimed(keys, scale, frames))
 
     def delete_keys(self, after):
         self._edit(lambda _, keys: keys[keys[:, k.FRAME] <= after])

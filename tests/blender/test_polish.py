@@ -259,34 +259,6 @@ def test_a_strip_that_is_deleted_and_added_again_has_its_polish(scene, strip, tm
     assert series("aa", [217]) == pytest.approx(0.33)
 
 
-def test_two_strips_of_one_sound_keep_their_polish_apart(scene, strip):
-    twin = scene.sequence_editor.strips.new_sound("twin", strip.sound.filepath, 2, 201)
-    twin.lipsync_id, twin.lipsync_speaker = strip.lipsync_id, strip.lipsync_speaker  # as Duplicate leaves them
-    animate(block(), {17: 0.33})
-    api.bake_dialogue()
-    assert series("aa", [217]) > 0.5
-    animate(block(), {217: 0.11})
-    slide(strip, 200)
-    slide(twin, 200)
-    api.bake_dialogue()
-    assert series("aa", [217, 417]) == pytest.approx([0.33, 0.11])
-
-
-def test_a_nudge_of_the_whole_line_is_polish_and_a_far_move_is_not(strip):
-    weak = Settings(Motion(strength=0.5))
-    api.bake(person("Bob"), strip="a", settings=weak)
-    wanted = shown(FRAMES, "Bob Head")
-    api.clear("Bob")
-    move_keys(-2)
-    assert api.bake_dialogue().up_to_date == 1
-    api.bake_dialogue(weak)
-    assert shown(FRAMES - 2) == pytest.approx(wanted, abs=1e-4)
-    move_keys(200)
-    assert "on the sound again" in said(api.bake_dialogue(weak))
-    assert shown(FRAMES - 2) == pytest.approx(wanted, abs=1e-4)
-    assert not shown(range(150, 320)).any()
-
-
 @pytest.mark.parametrize("snap", [False, True])
 def test_keys_scaled_to_a_new_frame_rate_are_baked_again_with_only_their_polish(scene, strip, snap):
     animate(block("viseme_TH"), {12: 0, 16: 0.7, 20: 0})

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 import pytest
-from plain_shots import BOB, baked, strip
+from plain_shots import BOB, FPS, TAKE, baked, file_line, strip
 
 from lipsync_addon.core.settings import Motion, Settings
+from lipsync_addon.pipeline.line import PANEL
 from lipsync_addon.pipeline.status import lost_by_clearing
 
 A, B = strip("a"), strip("b", 30)
@@ -45,6 +46,13 @@ def test_each_piece_takes_its_own_polish_and_a_copy_none(ann):
     assert (poses(ann, 0, 100), poses(ann, 300, 300)) == ([True, True], [False, False])
 
 
+def test_two_copies_of_a_strip_keep_their_polish_apart(ann):
+    ann.bake(A, strip("copy", 8, sound="a", id="a"))
+    ann.set_key("aa", 217, 0.33)
+    ann.bake(strip("a", 8), strip("copy", 16, sound="a", id="a"))
+    assert ann.shown("aa", [217, 417]) == pytest.approx([0.11, 0.33])
+
+
 def test_polish_follows_a_retimed_strip(ann):
     ann.bake(replace(A, end=6, warp=((0, 0), (3, 6))))
     assert poses(ann, 17, 60) == [True, True]
@@ -70,6 +78,27 @@ def test_another_strip_of_the_sound_gets_the_polish_only_once_the_first_is_delet
     assert poses(ann, 300, 300) == [True, True]
 
 
+def test_a_pose_within_half_a_frame_of_the_strips_end_keeps_its_place(ann):
+    ann.bake(strip("a", heard=(0, 59.7 / FPS)))
+    assert poses(ann) == [True, True]
+
+
+def test_a_timing_file_that_was_corrected_keeps_its_polish():
+    line, fixed = (file_line("a.txt", 0, PANEL, take) for take in (TAKE, replace(TAKE, cues=TAKE.cues[:3])))
+    ann = baked(line, picked=[line])
+    ann.set_key("aa", 17, 0.11)
+    ann.bake(fixed, picked=[fixed])
+    assert poses(ann)[0]
+
+
+@pytest.mark.parametrize(("pause", "polished"), [(1, ["a"]), (3, [])])
+def test_a_key_in_a_long_silence_is_the_artists_own(pause, polished):
+    line = replace(A, end=6, warp=((0, 0), (1, 1), (2, 0.5 + pause), (3, 1.5 + pause)))
+    ann = baked(line)
+    ann.set_key("aa", round((1.5 + pause) / 2 * FPS), 0.5)
+    assert lost_by_clearing(ann.plan(line)) == polished
+
+
 def test_polish_waits_for_a_control_that_is_gone(ann):
     ann.lacking = {"oh"}
     ann.bake(A, redo=True)
@@ -80,6 +109,7 @@ def test_polish_waits_for_a_control_that_is_gone(ann):
 
 
 def test_the_frames_are_named_where_the_speech_under_a_pose_changed(ann):
+    assert notes(ann.bake(A, B, settings=Settings(Motion(strength=0.99)))) == ""
     assert "polish of a, on frames 17, 60." in notes(ann.bake(A, B, settings=WEAK))
     assert poses(ann) == [True, True]
 

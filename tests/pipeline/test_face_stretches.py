@@ -7,7 +7,7 @@ import pytest
 from plain_shots import ANN, BOB, CAT, FPS, Ann, baked, shot_of, strip
 
 from lipsync_addon.core.face import BLINK, HEAD_LEFT, LOOK_LEFT, LOOK_RIGHT, Face
-from lipsync_addon.core.settings import Settings
+from lipsync_addon.core.settings import Motion, Settings
 from lipsync_addon.pipeline.face.gaze import gaze
 from lipsync_addon.pipeline.face.stretches import OtherSpeech
 from lipsync_addon.pipeline.line import Delivery
@@ -73,6 +73,27 @@ def test_the_keys_follow_the_evaluated_gaze_while_she_listens_and_rest_at_both_e
     frames = np.array([9, 18, 25, 34]) * FPS
     looks = ann.shown(LOOK_LEFT, frames) - ann.shown(LOOK_RIGHT, frames) + ann.shown(HEAD_LEFT, frames)
     assert looks == pytest.approx([0, 0.5, -0.5, 0], abs=0.03)
+
+
+def test_she_goes_on_looking_at_one_who_spoke_long_before_her_line():
+    ann = baked(A, B, strip("c", 15, BOB), strip("d", 40, CAT), settings=Settings(face=Face(eyes=0.01, head=0)))
+    assert ann.shown(LOOK_LEFT, [35 * FPS]) == pytest.approx(0.5, abs=0.03)
+
+
+def test_a_renamed_character_keeps_her_idle_face():
+    ann, frames = baked(A, B, settings=ALIVE), range(15 * FPS, 28 * FPS)
+    before = ann.shown(HEAD_LEFT, frames)
+    ann.bake(A, B, settings=ALIVE, name="Anne", redo=True)
+    assert ann.shown(HEAD_LEFT, frames) == pytest.approx(before)
+    assert baked(A, B, settings=ALIVE, name="Anne").shown(HEAD_LEFT, frames) != pytest.approx(before, abs=0.02)
+
+
+def test_an_emotion_plays_by_its_amount_and_as_early_as_the_mouth():
+    whole, half = (replace(A, delivery=Delivery(emotion="sad", emotion_amount=each)) for each in (1, 0.5))
+    frames = np.arange(9 * FPS, 14 * FPS)
+    usual, early = baked(whole).shown("[sad]", frames), baked(half, settings=Settings(Motion(advance=400)))
+    assert usual.max() == pytest.approx(1)
+    assert early.shown("[sad]", frames - 10) == pytest.approx(usual / 2, abs=0.02)
 
 
 def test_eyelids_that_the_artist_has_keyed_get_no_blinks():

@@ -27,9 +27,9 @@ def shape(name, gaps, value=1.0, is_free=True):
     return Shape(np.array(gaps, float), held(value), yielding)
 
 
-def added(*shapes, rig=RIG, own=0, spare=0, sealing=0):
+def added(*shapes, rig=RIG, own=(), spare=0, sealing=0):
     """By control, what the seal adds at a closure. It must add nothing where the lips are not pressed."""
-    expression = Expression(lambda _: held(own), shapes, np.full(2, spare), np.full(2, sealing))
+    expression = Expression(lambda address: held(own[address.item]), shapes, np.full(2, spare), np.full(2, sealing))
     plain, found = rig.channels(FRAMES), {}
     for address, (_, values) in sealed(rig, FRAMES, held(1), expression).items():
         if (change := values - plain.get(address, (None, 0))[1]).any():
@@ -59,8 +59,11 @@ def test_a_lopsided_snarl_is_closed_by_a_millimetre_and_gives_way_for_the_rest()
     assert added(shape("snarl", [0, 4]), sealing=20) == {JAW_OPEN: -0.05, JAW_SEALED: 0.05, "snarl": -0.75}
 
 
-@pytest.mark.parametrize(("own", "change"), [(0.2, -0.2), (-0.2, None)])
-def test_a_jaw_bone_that_is_held_open_shuts_and_one_that_is_clenched_stays(own, change):
-    path = 'pose.bones["jaw"].rotation_euler'
-    rig = replace(RIG, controls=[Control(Address("Rig", path, 0), Channel(), {JAW_OPEN: 0.4}, 0, "Rig")])
+@pytest.mark.parametrize(
+    ("mode", "own", "change"),
+    [("XYZ", [0.2], -0.2), ("XYZ", [-0.2], None), ("QUATERNION", [-0.995, -0.1, 0, 0], -0.1)],
+)
+def test_a_jaw_bone_that_is_held_open_shuts_and_one_that_is_clenched_stays(mode, own, change):
+    path = 'pose.bones["jaw"].rotation_' + ("euler" if mode == "XYZ" else "quaternion")
+    rig = replace(RIG, controls=[Control(Address("Rig", path, 0), Channel(), {JAW_OPEN: 0.4}, 0, "Rig", mode)])
     assert added(rig=rig, own=own).get(path) == change

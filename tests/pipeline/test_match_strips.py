@@ -1,7 +1,9 @@
 """What has become of a baked line's strip."""
 
 import pytest
-from plain_shots import BOB, baked, strip
+from plain_shots import BOB, Ann, baked, file_line, strip
+
+from lipsync_addon.pipeline.line import PANEL, PLACED
 
 A = strip("a")
 
@@ -63,3 +65,36 @@ def test_a_strip_in_another_scene_keeps_its_line_while_it_stays_put():
     assert matched(ann, elsewhere={"a": [A]}) == matched(ann, copy("a", 10), elsewhere={"a": [A]}) == {"a": []}
     assert matched(ann, A, elsewhere={"a": [copy("a", 0)]}) == {"a": ["a"]}
     assert matched(ann, copy("a", 10), elsewhere={"a": [copy("a", 20)]}) == {"a": ["a"]}
+
+
+def with_files(*lines):
+    ann = Ann()
+    for line in lines:
+        ann.bake(line, picked=[line])
+    return ann
+
+
+def test_a_file_from_the_panel_moves_and_a_placed_one_is_a_line_for_each_start():
+    for line_id, seconds in ((PANEL, [0]), (PLACED, [0, 10])):
+        ann = with_files(*(file_line("a.txt", at, line_id) for at in (0, 10, 0)))
+        assert (ann.says_aa(), len(ann.record.lines)) == (seconds, len(seconds))
+
+
+@pytest.mark.parametrize(("frames", "count"), [(5, 1), (100, 2)])
+def test_a_placed_file_whose_keys_were_moved_far_stays_there(frames, count):
+    line = file_line("a.txt", 0, PLACED)
+    ann = with_files(line)
+    ann.move_keys(frames)
+    ann.bake(line, picked=[line])
+    assert len(ann.says_aa()) == count
+
+
+def test_copies_of_a_file_in_a_moved_project_are_told_apart_by_their_folders(tmp_path):
+    paths = [tmp_path / "show" / shot / "a.txt" for shot in ("1", "2")]
+    for path in paths:
+        path.parent.mkdir(parents=True)
+        path.touch()
+    ann = with_files(file_line(paths[0], 0, PANEL), file_line(paths[1], 10, PANEL))
+    moved = file_line((tmp_path / "show").rename(tmp_path / "moved") / "2" / "a.txt", 20, PANEL)
+    ann.bake(moved, picked=[moved])
+    assert ann.says_aa() == [0, 20]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from plain_shots import BOB, FPS, Ann, baked, strip
 
@@ -54,6 +55,8 @@ def test_lines_within_a_second_are_played_as_one(pause, groups):
 
 def test_a_longer_silence_and_a_long_line_reach_further():
     assert Ann().redone(A, strip("b", 5), settings=Settings(Motion(silence=2000))) == ["ab"]
+    styled = strip("b", 5, delivery=Delivery(style="anime"))
+    assert Ann().redone(A, styled, settings=Settings(Motion(silence=2000))) == ["ab"]
     assert Ann().redone(strip("a", heard=(0, 20)), strip("b", 2), strip("c", 15)) == ["abc"]
 
 
@@ -70,6 +73,21 @@ def test_picking_a_line_redoes_those_that_it_was_played_with_and_leaves_the_rest
     assert ann.redone(A, B, strip("c", 25), picked=[B]) == ["a", "b"]
     ann.bake(A, B, strip("c", 25), picked=[B])
     assert ann.says_aa() == [0, 10, 20, 30]
+
+
+def test_picking_a_line_does_not_bake_a_new_neighbour():
+    assert Ann().redone(A, strip("b", 3), picked=[A]) == ["a"]
+
+
+def test_a_line_is_redone_for_a_new_strip_scaled_keys_or_a_new_pose_under_it():
+    assert baked(A).redone(strip("again", sound="a")) == ["again"]
+    scaled, posed = baked(A), baked(A)
+    scaled.move_keys(-0.2 * 1.5 * FPS, scale=1.2)
+    posed.set_key("aa", -50, 0.1)
+    posed.delete_keys(after=-1)
+    posed.bake(A, redo=True)
+    posed.set_key("aa", -50, 0.4)
+    assert scaled.redone(A) == posed.redone(A) == ["a"]
 
 
 def test_a_picked_line_replaces_a_deleted_one_that_it_covers():
@@ -152,6 +170,20 @@ def test_keys_that_moved_with_their_strip_are_no_nudge():
 def test_a_strength_multiplies_the_speech_of_its_own_line():
     ann = baked(replace(A, delivery=Delivery(strength=0.5)), strip("b", 3))
     assert ann.shown("aa", [17]) < 0.7 * ann.shown("aa", [92])
+
+
+def test_only_what_is_heard_is_said():
+    ann = baked(strip("a", heard=(1.5, 3)))
+    assert (ann.says_aa(), ann.shown("oh", [60]) > 0.5) == ([], True)
+
+
+def test_each_line_of_a_group_plays_in_its_own_style_with_the_characters_advance():
+    frames, early = np.arange(80, 145), Settings(Motion(advance=200))
+    styled, plain = strip("b", 3, delivery=Delivery(style="mumble")), baked(A).shown("aa", range(40))
+    ann = baked(A, styled, settings=early)
+    assert ann.shown("aa", range(-5, 35)) == pytest.approx(plain, abs=0.04)
+    assert ann.shown("aa", frames - 5) == pytest.approx(baked(styled).shown("aa", frames), abs=0.04)
+    assert ann.shown("aa", frames - 5).max() < 0.9 * plain.max()
 
 
 def test_a_character_says_her_own_voices_or_those_that_nobody_has():

@@ -99,6 +99,15 @@ def test_only_a_bake_evaluates_and_it_sees_a_change_on_any_frame():
     assert ann.statuses(replace(A, delivery=Delivery(is_evaluated=True)), OTHER, settings=ALIVE) == {"a": "BAKED"}
 
 
+@pytest.mark.parametrize(("degrees", "redone"), [(16.5, []), (17.5, ["a"])])
+def test_a_gaze_that_was_never_evaluated_is_redone_if_the_estimate_is_two_degrees_off(degrees, redone):
+    ann = baked(A, OTHER, settings=ALIVE)
+    estimated = ann.plan(A, OTHER, settings=ALIVE).stamp((A,))
+    ann.record = replace(ann.record, lines=(replace(ann.record.lines[0], stamp=estimated),))
+    ann.evaluated = lambda _, frames: np.full(len(frames), degrees)
+    assert ann.redone(A, OTHER, settings=ALIVE) == redone
+
+
 def test_a_driver_that_leaves_1_is_seen():
     steady, fading = (
         replace(A, delivery=Delivery(is_evaluated=True, evaluated_strength=each)) for each in (None, FADING)
