@@ -95,8 +95,8 @@ class Ann:
     def own_curves(self, _taken_apart):
         return self
 
-    def is_keyed(self, address):
-        return address.path in self.keyed
+    def keys(self, address):
+        return k.single(0, 0, k.BEZIER) if address.path in self.keyed else k.NONE
 
     def expression(self, _rig, own):
         return Expression(own)

@@ -9,13 +9,13 @@ from typing import Any
 
 import bpy
 
-from ..blender.bake import Report
 from ..blender.keys.actions import Layer, animation, current_layer, owners
 from ..blender.keys.records import lines_in, stored
 from ..blender.rig.character import parts_and_armatures
 from ..blender.scene.lookup import find_character
 from ..blender.scene.sources import fps_of, key_rate_of
 from ..core.messages import LipSyncError, Message
+from ..pipeline.report import Report
 
 _IS_TAKE = "lipsync_take"
 

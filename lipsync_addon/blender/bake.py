@@ -8,39 +8,26 @@ import bpy
 
 from ..core.edits.cues import overlapping
 from ..core.messages import LipSyncError, Message, listed
-from ..core.settings import AUTO, Settings
+from ..core.settings import Settings
 from ..core.steps import Pause, Steps, finish
 from ..pipeline import bake as pipeline
-from ..pipeline.bake import Change
 from ..pipeline.line import Line
 from ..pipeline.load_takes import Hearing
 from ..pipeline.plan import Plan
-from ..pipeline.report import Report, kept_polish
-from ..pipeline.shot import NATURAL_COLUMNS, USUAL_COLUMNS
+from ..pipeline.report import Report
 from ..upgrade import keys1, migration
 from . import new_takes
 from .audio.analysis import hearing_of
+from .changes import check, prepare, write
+from .keys import records
 from .keys.mouth_check import check_mouth_moves
-from .keys.preparing import Preparation
-from .keys.writer import Writer, save_records
+from .keys.writer import save_records
 from .rig import end_preview
-from .rig.edit.store import store_mapping, stored_text
+from .rig.edit.store import stored_text
 from .scene import measure_strips
 from .scene.reading import Order, Reading, Sources
 from .scene.strips import strip_lines
 from .storage.takes import Takes
-
-__all__ = [
-    "MOST_FOLLOWED_CUES",
-    "NOT_FOLLOWED",
-    "Report",
-    "bake",
-    "clear",
-    "follow",
-    "forget_kept_polish",
-    "lock",
-    "plans_of",
-]
 
 MOST_FOLLOWED_CUES = 1500  # about two minutes of speech, which is baked in under a second
 NOT_FOLLOWED = Message("Click Bake Lip Sync to see this edit on the mouth")
@@ -76,7 +63,7 @@ def bake(
         for reading in readings:
             plans[reading.plan(afresh, redo)] = reading
             yield Pause.BREATH
-        report = yield from _carry_out(plans, hearing, lambda first: bake(orders[first:], afresh, redo))
+        report = yield from _carry_out(plans, hearing)
         undo.pop_all()
     return report
 
@@ -99,21 +86,17 @@ def follow(orders: Sequence[Order], is_edited: Callable[[Line], bool]) -> Steps[
     is_unheard = any(line.warp is None or (line.source.is_sound and not sources.takes.heard(line)) for line in lines)
     if is_unheard or sum(cues) > MOST_FOLLOWED_CUES:
         return Report(notes=[NOT_FOLLOWED, *notes])
-    rest = [reading.order for reading in plans.values()]
-    report = yield from _carry_out(plans, hearing_of(sources.takes), lambda first: follow(rest[first:], is_edited))
+    report = yield from _carry_out(plans, hearing_of(sources.takes))
     report.notes += notes
     return report
 
 
-def _carry_out(plans: dict[Plan, Reading], hearing: Hearing, again: Callable[[int], Steps[Report]]) -> Steps[Report]:
-    """`again` starts afresh from the plan of this number."""
+def _carry_out(plans: dict[Plan, Reading], hearing: Hearing) -> Steps[Report]:
     readings = list(plans.values())
-    changes, report = yield from pipeline.bake(list(plans), hearing, lambda plan: _check(plans[plan], plan))
-    preparations = []
-    for reading, change in zip(readings, changes, strict=True):
-        preparations.append(preparation := _preparation(reading, change))
-        yield from preparation.prepare()
-        if any(line.speech for line in change.mouths) and not preparation.moves():
+    changes, report = yield from pipeline.bake(list(plans), hearing, lambda plan: check(plans[plan], plan))
+    edits = yield from prepare(readings, changes)
+    for reading, change, targets in edits:
+        if any(line.speech for line in change.mouths) and not any(target.moves(change.mouths) for target in targets):
             raise LipSyncError(
                 "The mouth of '{name}' would not move: it is held at its limits, or a locked line plays there",
                 name=reading.shot.name,
@@ -127,14 +110,7 @@ def _carry_out(plans: dict[Plan, Reading], hearing: Hearing, again: Callable[[in
     sources.takes.store_uses(line for plan in plans for group in plan.redone for line in group if line.can_be_read)
     measure_strips.keep(line for plan in plans for group in plan.redone for line in group)
     sources.keep_ids({line.line.id for change in changes for line in change.spoken})
-    written: set[bpy.types.ID] = set()
-    for number, (reading, preparation) in enumerate(zip(readings, preparations, strict=True)):
-        if not written.isdisjoint(preparation.targets):
-            # Two characters have controls in one place, so the second one's keys must be laid beside the first one's.
-            report.notes += (yield from again(number)).notes
-            break
-        written.update(preparation.targets)
-        report.notes += yield from _write(reading, preparation)
+    report.notes += yield from write(edits, puts_aside=True)
     return report
 
 
@@ -142,15 +118,11 @@ def clear(characters: Sequence[tuple[bpy.types.Scene, bpy.types.Object]]) -> tup
     """Takes out all that was baked on the characters and is not locked. Returns how many lines, and any notes."""
     _, readings = _read([Order(scene, character, Settings()) for scene, character in characters])
     plans = [reading.plan() for reading in readings]
-    preparations = [_preparation(reading, pipeline.clear(plan)) for reading, plan in zip(readings, plans, strict=True)]
-    for preparation in preparations:
-        finish(preparation.prepare())
-        for target in preparation.targets.values():
-            target.unsure.clear()  # Clear is there to drop keys
-    notes = [note for pair in zip(readings, preparations, strict=True) for note in finish(_write(*pair))]
+    changes = list(map(pipeline.clear, plans))
+    notes = finish(write(finish(prepare(readings, changes)), puts_aside=False))
     if locked := [line.name for plan in plans for line in plan.baked.values() if line.locked]:
         notes.append(Message("Left as it is, being locked: {names}", names=listed(locked)))
-    return sum(len(preparation.change.dropped) for preparation in preparations), notes
+    return sum(len(change.dropped) for change in changes), notes
 
 
 def lock(order: Order, name: str, locked: bool) -> None:
@@ -181,48 +153,6 @@ def _read(orders: Sequence[Order], takes: Takes | None = None) -> tuple[Sources,
     sources = Sources("all", takes)
     readings = [Reading(order, sources) for order in orders]
     for reading in readings:
+        records.settle(reading.found)
         reading.shot = keys1.recognised(reading, reading.order.scene)
     return sources, readings
-
-
-def _preparation(reading: Reading, change: Change) -> Preparation:
-    order = reading.order
-    return Preparation(
-        order.character, reading.parts, reading.layers, change, order.settings.nla, reading.state.unanimated
-    )
-
-
-def _check(reading: Reading, plan: Plan) -> None:
-    """Raises what would stop the bake of a sound, whose columns are known before it is heard."""
-    if any(line.source.is_sound for group in plan.redone for line in group):
-        is_natural = plan.shot.settings.motion.algorithm in (AUTO, "natural")
-        channels = reading.rig(NATURAL_COLUMNS if is_natural else USUAL_COLUMNS).keyed()
-        _preparation(reading, Change(plan.records, plan.dropped)).check(channels)
-
-
-def _write(reading: Reading, preparation: Preparation) -> Steps[list[Message]]:
-    order, state, change = reading.order, reading.state, preparation.change
-    targets, shot = list(preparation.targets.values()), reading.shot
-    new = [line.line for line in change.spoken]
-    kept = [*change.kept, *preparation.homeless]
-    if not targets and change.claimed <= set(shot.known) and len(kept) == len(state.kept):
-        return []
-    writer = Writer(order.character, preparation.ownership)
-    notes = writer.notes
-    if hidden := {each.line.name for each in preparation.homeless} - {each.line.name for each in state.kept}:
-        notes.append(kept_polish(sorted(hidden)))
-    if not order.settings.nla and any(target.new_strips for target in targets):
-        notes.append(Message("The keys of '{name}' are on an NLA track, to fit its other tracks", name=shot.name))
-    if new and reading.followed:
-        store_mapping(order.character, reading.followed)
-        notes.append(Message("The mapping of '{name}' has followed the targets that were renamed", name=shot.name))
-
-    state.kept = kept
-    state.note(record for target in targets for record in target.records)
-    staying = {line.key for record in change.records for line in record.lines} - change.dropped
-    known = ({*shot.known, *change.claimed} & staying) | {line.key for line in new}
-    packed = state.packed(known, reading.mapping if new and not order.settings.preset else None)
-    writer.put_aside(action for target in targets for action in target.unsure)
-    yield from writer.write(targets)
-    state.save(packed, from_strips=any(line.is_strip for line in new))
-    return notes

@@ -30,7 +30,7 @@ from .overwriting import keeping_work
 if TYPE_CHECKING:
     from bpy.types import Object
 
-    from ..blender.bake import Report
+    from ..pipeline.report import Report
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".fbx")
 _PROJECTS = (".pg2", ".vvproj", ".ust", ".vmd")  # beside a sound, these are seldom timed to it alone

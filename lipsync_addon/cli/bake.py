@@ -27,7 +27,7 @@ from .options import (
 )
 
 if TYPE_CHECKING:
-    from ..blender.bake import Report
+    from ..pipeline.report import Report
 
 
 def add_parser(commands: Commands) -> None:

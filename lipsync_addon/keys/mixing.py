@@ -1,6 +1,7 @@
 """Adds speech to the artist's own animation: what a line moves from rest, it moves from their pose instead."""
 
 from collections.abc import Mapping
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..mapping.rotations import turned_further
 from . import keyframes as k
 from .cutting import Evaluate
 from .record import LINE, SPAN, Curve, CurveName, Record
+from .unrecorded import is_generated, keys_under
 
 TOLERANCE = 0.005  # of a channel's travel, on top of what thinning the speech has lost
 _ROTATION_MODES = {"rotation_quaternion": "QUATERNION", "rotation_axis_angle": "AXIS_ANGLE"}
@@ -41,9 +43,13 @@ def mixed(
     at_rest = (not len(owns[other].keys) and owns[other].base == record.curves[other].channel.rest for other in names)
     if curve.channel.stepped or not len(speech) or all(at_rest):
         return speech.copy()
-    spans = []
+    # A copy of another line's keys is covered, since speech is never added to speech. One curve of it is a gesture.
+    copied = (other for other in owns.values() if (other.keys[:, k.KEY_TYPE] == k.GENERATED).any())
+    has_copies, spans = len(list(islice(copied, 2))) == min(len(owns), 2), []
     for span in np.split(speech, np.flatnonzero(np.diff(speech[:, SPAN])) + 1):
-        if (alone or record.lines[int(span[0, LINE])].adds) and not _lies_on_a_copy(span, owns[name]):
+        if (alone or record.lines[int(span[0, LINE])].adds) and not (
+            has_copies and is_generated(keys_under(span, owns[name].keys))
+        ):
             frames = _samples(span)
             if mode:
                 under = np.array([owns[other].at(frames) for other in names])
@@ -61,12 +67,6 @@ def _samples(span: Floats) -> Floats:
     frames = span[:, k.FRAME]
     step = min(1.0, np.diff(frames).min(initial=1.0))
     return np.linspace(frames[0], frames[-1], round((frames[-1] - frames[0]) / step) + 1)
-
-
-def _lies_on_a_copy(span: Floats, own: Own) -> bool:
-    """Baked keys that were duplicated along with their strip are the artist's, but adding to them would double them."""
-    first, last = np.searchsorted(own.keys[:, k.FRAME], span[[0, -1], k.FRAME] + (-0.5, 0.5))
-    return bool(last - first > 1 and (own.keys[first:last, k.KEY_TYPE] == k.GENERATED).all())
 
 
 def _sum(span: Floats, frames: Floats, under: Floats, curve: Curve, relative: bool) -> Floats:

@@ -1,7 +1,7 @@
 """Tells a move of a whole line's keys, such as a ripple edit, a scaling or a nudge, from polish of some of them."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices
 from . import keyframes as k
-from .record import Baked, Clock
+from .record import LINE, SPAN, Baked, Clock
 
 NUDGE = 0.5  # seconds; keys that were moved further were not meant for the sound that they left
 MOST = 0.8  # of a line's keys
@@ -43,6 +43,23 @@ class Move(NamedTuple):
 
 
 STILL = Move()
+
+
+def moved(keys: Floats, moves: Mapping[int, Move], split: bool = False) -> Floats:
+    """The keys where their lines have gone. With `split`, each part of a line becomes a span of its own."""
+    if not moves:
+        return keys
+    keys, parts = keys.copy(), np.zeros(len(keys))
+    order = np.argsort(keys[:, LINE], kind="stable")
+    lines = keys[order, LINE]
+    for number, move in moves.items():
+        rows = order[np.searchsorted(lines, number) : np.searchsorted(lines, number, "right")]
+        parts[rows] = move.parts(keys[rows, k.FRAME])
+        keys[rows] = move.applied(keys[rows])
+    if split and len(keys):
+        keys[:, SPAN] = np.cumsum((np.diff(keys[:, SPAN], prepend=0) != 0) | (np.diff(parts, prepend=0) != 0))
+        keys = keys[(np.diff(keys[:, SPAN], prepend=-1) != 0) | (np.diff(keys[:, k.FRAME], prepend=0) > 0)]
+    return keys
 
 
 def is_with_sound(shift: float, sound_shifts: Collection[float]) -> bool:

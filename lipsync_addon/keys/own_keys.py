@@ -1,23 +1,19 @@
 """Gets the artist's own keys back out of a curve that holds speech."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Mask
 from . import keyframes as k
 from .comparing import SAME_VALUE, Comparison
 from .marks import unmarked
-from .moves import NUDGE, Move, is_with_sound
-from .record import HOLD, LINE, OWN, ROLE, SPAN, Baked, Curve
+from .moves import Move
+from .record import HOLD, LINE, OWN, ROLE, SPAN, Curve
 
 
 def own_keys(
-    curve: Curve,
-    compared: Comparison,
-    moves: Mapping[int, Move],
-    lines: Sequence[Baked],
-    sound_shifts: Mapping[str, Collection[float]],
+    curve: Curve, compared: Comparison, moves: Mapping[int, Move], carries_own: Callable[[int], bool]
 ) -> Floats:
     """The artist's own keys: those that show, those that speech covers, and those that they have set since."""
     now, written, rows = curve.now, curve.written, compared.rows
@@ -34,11 +30,12 @@ def own_keys(
     if moves and len(covered) and len(spoken):
         over = spoken[k.nearest(spoken[:, k.FRAME], covered[:, k.FRAME]), LINE]
         for number in moves.keys() & set(over.astype(int).tolist()):
-            line, move, under = lines[number], moves[number], over == number
-            if _carries_own(move, line, covered[under], written[rows[shown], k.FRAME], shifts, sound_shifts):
-                covered[under] = move.applied(covered[under])
+            under = over == number
+            later = shifts[written[rows[shown], k.FRAME] > covered[under][-1, k.FRAME]]
+            if later[0] if len(later) else shifts[-1:].any() or carries_own(number):
+                covered[under] = moves[number].applied(covered[under])
 
-    is_new = ((roles < 0) & (compared.lines < 0)) | ((roles == HOLD) & compared.changed)
+    is_new = ((roles < 0) & (compared.lines < 0)) | ((roles == HOLD) & _keyed_over(now, compared))
     added = unmarked(now[is_new])
     added[roles[is_new] == HOLD, k.KEY_TYPE] = k.KEYFRAME
     own = k.merge(restored, added, covered)
@@ -50,6 +47,16 @@ def own_keys(
         props[:, k.KEY_TYPE] = k.KEYFRAME
         own = k.merge(own, props)
     return own
+
+
+def _keyed_over(now: Floats, compared: Comparison) -> Mask:
+    """Which keys got a value of their own, rather than being swept up with the speech beside them, as by Smooth."""
+    if not len(compared.expected):
+        return np.zeros(len(now), bool)
+    changed = (compared.rows >= 0) & (abs(now[:, k.VALUE] - compared.expected[compared.rows, k.VALUE]) > 1e-5)
+    spoken = (compared.lines >= 0) & (compared.rows >= 0)
+    swept = np.convolve(changed & spoken, [1, 0, 1])[1:-1] > 0
+    return np.asarray(changed & ~swept & (2 * (changed & spoken).sum() <= spoken.sum()))
 
 
 def _restored(originals: Floats, written: Floats, now: Floats, moves: Mapping[int, Move]) -> Floats:
@@ -76,23 +83,6 @@ def _put_on(keys: Floats, places: Floats, scale: float) -> Floats:
     keys = k.retimed(keys, scale, places[:, k.FRAME] - scale * keys[:, k.FRAME])
     keys[:, k.VALUES] += (places[:, k.VALUE] - keys[:, k.VALUE])[:, None]
     return keys
-
-
-def _carries_own(
-    move: Move,
-    line: Baked,
-    covered: Floats,
-    shown_frames: Floats,
-    shown_shifts: Floats,
-    sound_shifts: Mapping[str, Collection[float]],
-) -> bool:
-    """Whether the own keys under a line were meant to go with it: so they were, if their neighbours did."""
-    later = shown_frames > covered[-1, k.FRAME]
-    if later.any():
-        return bool(shown_shifts[later][0])
-    with_sound = any(is_with_sound(shift, sound_shifts.get(line.key, ())) for shift in move.shifts)
-    is_far = move.scale != 1 or any(abs(shift) > NUDGE * line.fps for shift in move.shifts)
-    return bool(shown_shifts[-1:].any()) or with_sound or is_far
 
 
 def undermined_lines(curve: Curve, own: Floats, expected: Floats) -> set[int]:

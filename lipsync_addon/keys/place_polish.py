@@ -43,24 +43,30 @@ def uncovered(
         frames = lines[number].frames_at(times)
         spans = zip(frames, np.searchsorted(starts, frames, "right") - 1, strict=True)
         return np.array(
-            [span >= 0 and at <= ends[span] and _hides(lines, speakers[span], number) for at, span in spans], bool
+            [span >= 0 and at <= ends[span] and _hides(lines, speakers[span], number, at) for at, span in spans], bool
         )
 
     shown, hidden = [], []
     for each in polish:
         number = numbers[each.line.key]
         poses = is_covered(number, each.poses[:, k.FRAME])
-        stretches = is_covered(number, each.stretches[:, :, END_TIME].mean(axis=1))
+        edges = each.stretches[:, :, END_TIME]
+        stretches = np.any([is_covered(number, times) for times in (*edges.T, edges.mean(axis=1))], axis=0)
         shown.append(Polish(lines[number], each.address, each.channel, each.poses[~poses], each.stretches[~stretches]))
         hidden.append(Polish(lines[number], each.address, each.channel, each.poses[poses], each.stretches[stretches]))
     return shown, [each for each in hidden if each]
 
 
-def _hides(lines: Sequence[Baked], upper: int, lower: int) -> bool:
-    """Not where the two were played as one, or are the same sound in the same place."""
+def _hides(lines: Sequence[Baked], upper: int, lower: int, frame: float) -> bool:
+    """Not where the two are the same sound in the same place, nor where one only opens the mouth for the next."""
     first, second = lines[upper], lines[lower]
-    is_other = first.stamp != second.stamp and (first.digest, first.clocks) != (second.digest, second.clocks)
-    return is_other and (first.locked, upper) > (second.locked, lower)
+    if (first.digest, first.clocks) == (second.digest, second.clocks):
+        return False
+    if first.stamp == second.stamp:
+        return all(
+            start <= frame < end for start, end in (line.frames_at(np.array(line.heard)) for line in (first, second))
+        )
+    return (first.locked, upper) > (second.locked, lower)
 
 
 def on_frames(polish: Sequence[Polish], numbers: Mapping[str, int], curve: Curve, relative: bool) -> Placed:

@@ -16,6 +16,7 @@ from ..mapping.retarget import Address, Channel
 from . import keyframes as k
 
 CurveName = tuple[str, int]  # data path and index
+MOST_OTHERS = 500
 
 # Further columns of `Curve.speech`: the line's place in `Record.lines`, and a number for each unbroken span.
 LINE, SPAN = k.COLUMNS, k.COLUMNS + 1
@@ -56,8 +57,8 @@ class Baked:
     clocks: tuple[Clock, ...]  # several once the artist has moved the keys in parts
     nudge: float = 0.0  # seconds by which the artist wants the keys off the sound
     locked: bool = False
-    adds: bool = True  # to the artist's own animation; version 1 replaced it
-    unsure: bool = False  # baked by version 1, with polish that cannot be told apart
+    adds: bool = True  # to the artist's own animation, or else takes its place
+    unsure: bool = False  # its polish cannot be told from its speech
     warp: Warp = ()
     listener: str = ""  # seeds the face between lines
 
@@ -142,7 +143,10 @@ class Record:
     lines: tuple[Baked, ...] = ()
     curves: Mapping[CurveName, Curve] = field(default_factory=dict)
     relative: bool = False  # its NLA strip adds to the tracks below
+    # Some (frame, value) of the slot's other curves, which show whether a move of the speech was one of all keys.
+    others: Floats = field(default_factory=lambda: k.NONE[:, k.POINT])
     # Not stored:
+    others_now: Floats = field(default_factory=lambda: k.NONE[:, k.POINT])
     owner: Any = None
     slid: float = 0.0  # frames by which its NLA strip has been moved
     polish: tuple[Polish, ...] = ()
@@ -154,6 +158,7 @@ class Record:
             for number, curve in enumerate(self.curves.values())
             for part in ("own", "speech", "written")
         }
+        arrays["others"] = self.others[:: len(self.others) // MOST_OTHERS + 1].astype("<f4")
         return {"lines": pack_lines(self.lines), "curves": json.dumps([self.relative, about]), "keys": pack(arrays)}
 
     @staticmethod
@@ -163,7 +168,7 @@ class Record:
         for number, (path, index, channel, base, mark) in enumerate(about):
             own, speech, written = (arrays[f"{number} {part}"] for part in ("own", "speech", "written"))
             curves[path, index] = Curve(Channel(*channel), base, own, speech, written, mark)
-        return Record(unpack_lines(stored["lines"]), curves, relative)
+        return Record(unpack_lines(stored["lines"]), curves, relative, arrays.get("others", k.NONE[:, k.POINT]))
 
     def without(self, keys: Iterable[str]) -> "Record":
         """The record with these lines' speech and polish left out."""

@@ -21,6 +21,7 @@ from .lip_seal import sealed
 from .load_takes import Hearing, check_sources
 from .performing import Performance, Speech, perform, place, thinned
 from .plan import Group, Plan
+from .repeats import without_repeats
 from .report import Report, no_speech
 
 LAST_FRAME = 1_048_574  # Blender's own limit
@@ -80,8 +81,9 @@ def bake(plans: Sequence[Plan], hearing: Hearing, check: Callable[[Plan], Any]) 
                 speech |= part.speech
                 report.add_mouth(plan.shot, next(iter(placed)), part.rig, part.frames if part.moves else None)
             mouth.update(address for keys in speech.values() for address in keys)
-            report.lines += sum(bool(keys) for line, keys in speech.items() if not plan.is_locked(line))
-            spoken |= _spoken(plan, group, (yield from face.joined(speech)) if face else speech)
+            whole = without_repeats(plan, (yield from face.joined(speech)) if face else speech, report)
+            report.lines += sum(bool(speech[line] and whole[line]) for line in speech if not plan.is_locked(line))
+            spoken |= _spoken(plan, group, whole)
         carried = carry(plan, spoken)
         report.add_polish(plan.shot, carried)
         report.add_lines(plan, spoken)

@@ -11,7 +11,7 @@ from ..core.arrays import Floats
 from ..core.settings import Motion
 from ..keys.moves import NUDGE
 from ..keys.record import Baked
-from ..keys.take_apart import recover
+from ..keys.take_apart import take_apart
 from ..mapping.retarget import Control
 from .face.gaze import Bearing, all_bearings, face_stamp, frames_around
 from .face.stretches import face_stretches
@@ -37,13 +37,15 @@ class Plan:
         stored = {old.key: old for record in shot.records for old in record.lines if old.key not in shot.foreign}
         self.matches, deleted = match_strips(shot, list(stored.values()))
         shifts = {key: {_slide(stored[key], line) * shot.fps for line in lines} for key, lines in self.matches.items()}
-        recovered = [recover(record, shifts) for record in shot.records]
-        self.records = [each.record for each in recovered]
-        self._undermined = {key for each in recovered for key in each.undermined}
+        taken_apart = [take_apart(record, shifts) for record in shot.records]
+        self.records = [each.record for each in taken_apart]
+        self._incomplete = {key for each in taken_apart for key in each.incomplete}
 
-        # The part with the most curves says where a line's keys are.
+        # The part with the most speech says where a line's keys are.
         self._places: dict[str, list[tuple[Baked, float]]] = defaultdict(list)
-        for record in sorted(self.records, key=lambda record: -len(record.curves)):
+        for record in sorted(
+            self.records, key=lambda record: -sum(len(curve.speech) for curve in record.curves.values())
+        ):
             for old in record.lines:
                 self._places[old.key].append((old, record.slid))
         self.baked = {key: self._places[key][0][0] if key in self._places else old for key, old in stored.items()}
@@ -108,7 +110,7 @@ class Plan:
         is_in_place = all(
             self.past[line].id == line.id and self._drift(line, all_parts=True) is not None for line in baked
         )
-        return is_whole and is_in_place and not any(old.key in self._undermined for old in olds)
+        return is_whole and is_in_place and not any(old.key in self._incomplete for old in olds)
 
     @cached_property
     def redone(self) -> list[Group]:

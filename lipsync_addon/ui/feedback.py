@@ -51,6 +51,8 @@ def redraw(timelines: bool = True) -> None:
     for area in (area for window in manager.windows for area in window.screen.areas):
         for region in area.regions:
             if (region.type == "UI" and area.type in ("VIEW_3D", "SEQUENCE_EDITOR")) or (
-                timelines and region.type == "WINDOW" and area.type in ("DOPESHEET_EDITOR", "SEQUENCE_EDITOR")
+                timelines
+                and region.type in ("WINDOW", "HEADER")
+                and area.type in ("DOPESHEET_EDITOR", "SEQUENCE_EDITOR")
             ):
                 region.tag_redraw()

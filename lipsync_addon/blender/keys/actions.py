@@ -28,6 +28,10 @@ class Layer(NamedTuple):
         bag = self.channelbag()
         return {(curve.data_path, curve.array_index): curve for curve in bag.fcurves} if bag else {}
 
+    @property
+    def keyed(self) -> set[CurveName]:
+        return {name for name, curve in self.curves.items() if curve.keyframe_points or curve.sampled_points}
+
     def channelbag(self, ensure: bool = False) -> Any:
         action: Any = self.action
         if ensure and not action.layers:

@@ -71,11 +71,12 @@ class Ownership:
     def claim_strip(self, owner: bpy.types.ID, layer: Layer, strips: Sequence[Layer]) -> Layer:
         """The strip, with a slot that nothing else plays. A copy of it that the artist made keeps its keys."""
         strip: Any = layer.strip
-        is_repeated = any(other.slot == layer.slot and other.strip != strip for other in strips)
+        is_repeated = any(other.slot == layer.slot and other.slid != layer.slid for other in strips)
         is_shared = _is_shared_slot(layer.slot, owner) or not layer.action.is_editable
         if is_repeated or is_shared:
-            strip.action = layer.action.copy()
-            strip.action_slot = strip.action.slots[layer.slot.identifier]
+            copy: Any = layer.action.copy()
+            for piece in pieces_of(layer, strips):
+                piece.strip.action, piece.strip.action_slot = copy, copy.slots[layer.slot.identifier]
             if not is_shared:
                 records.save(layer, Record())
         return Layer(strip.action, strip.action_slot, layer.track, strip)
@@ -130,6 +131,11 @@ def _override_of_data(part: Any) -> Iterator[Any]:
     own = next((each for each in made if each.override_library and each.override_library.reference == data), None)
     yield own or data.override_create(remap_local_usages=False)
     bpy.data.batch_remove([each for each in made if each != own])
+
+
+def pieces_of(layer: Layer, strips: Sequence[Layer]) -> list[Any]:
+    """A strip that was split plays its keys in one place from several strips."""
+    return [other for other in strips if other.slot == layer.slot and other.slid == layer.slid]
 
 
 def _is_shared_slot(slot: bpy.types.ActionSlot, owner: bpy.types.ID) -> bool:

@@ -1,9 +1,10 @@
-"""Turns a change into the exact keys of each Action. It raises for any obstacle, and changes nothing."""
+"""Turns changes into the exact keys of each Action. It raises for any obstacle, and changes nothing."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any, TypeVar
 
 import bpy
 import numpy as np
@@ -14,100 +15,87 @@ from ...keys.laying import lay
 from ...keys.marks import unmarked
 from ...keys.record import LINE, Baked, Curve, CurveName, Polish, Record, Spoken
 from ...mapping.retarget import Address, Channel
-from ...pipeline.bake import Change
 from . import obstacles, points
 from .actions import Layer, current_layer, layers, nla_layers, owners_of
 from .ownership import Ownership
 from .routing import Route, route
 
+T = TypeVar("T")
 
-@dataclass
+
+@dataclass(eq=False)
 class Target:
-    """What is written on one ID. It is held as a part and a role, since claiming it may put a copy in its place."""
+    """What is written on one ID, for all the characters that have controls there.
 
+    It is written through its part, since claiming the ID may put a copy in its place.
+    """
+
+    owner: bpy.types.ID
     part: bpy.types.Object
-    role: int
-    route: Route
+    before: Mapping[Layer, Record]  # taken apart
+    ownership: Ownership
+    nla: bool
+    unanimated: Callable[[Address], float]  # gives a property's own value
+    dropped: set[str] = field(default_factory=set)
+    spoken: list[Spoken] = field(default_factory=list)
+    homeless: list[Polish] = field(default_factory=list)  # polish that is not laid
+    # From `prepare`:
+    route: Route = field(default_factory=lambda: Route({}))
     current: Record | None = None
     strips: dict[int, Record] = field(default_factory=dict)  # by their place in `nla_layers`
+    leaving: dict[int, Sequence[Baked]] = field(default_factory=dict)  # the lines that those held
     new_strips: list[tuple[Baked, str, Record]] = field(default_factory=list)  # with their blend modes
-    unsure: list[bpy.types.Action] = field(default_factory=list)  # lose keys that may hold polish
+
+    def __post_init__(self) -> None:
+        self.role = owners_of(self.part).index(self.owner)
 
     @property
     def records(self) -> list[Record]:
         return [*filter(None, [self.current]), *self.strips.values(), *(record for _, _, record in self.new_strips)]
 
+    @property
+    def losing(self) -> list[Layer]:
+        """A record whose keys were all deleted has no lines left, and goes too."""
+        return [layer for layer, record in self.before.items() if not record.lines or self._loses_lines(record)]
 
-class Preparation:
-    def __init__(
-        self,
-        character: bpy.types.Object,
-        parts: Mapping[bpy.types.ID, bpy.types.Object],
-        recorded: Sequence[Layer],
-        change: Change,
-        nla: bool,
-        unanimated: Callable[[Address], float],
-    ) -> None:
-        """`recorded` has the layer of each of the change's records. `unanimated` gives a property's own value."""
-        self.parts, self.change, self.nla, self.unanimated = parts, change, nla, unanimated
-        self.ownership = Ownership(character)
-        self.before: dict[bpy.types.ID, dict[Layer, Record]] = defaultdict(dict)
-        for layer, record in zip(recorded, change.records, strict=True):
-            self.before[record.owner][layer] = record
-        self.targets: dict[bpy.types.ID, Target] = {}
-        self.homeless = list(change.returning)  # polish that is not laid
+    @property
+    def unsure(self) -> list[bpy.types.Action]:
+        """The Actions that lose keys which may hold polish."""
+        lines = ((layer.action, line) for layer, record in self.before.items() for line in record.lines)
+        return [action for action, line in lines if line.unsure and line.key in self.dropped]
 
-    def check(self, channels: Mapping[Address, Channel], frames: Sequence[float] = ()) -> None:
-        """Finds each ID that changes, and where its new keys go."""
-        named: dict[bpy.types.ID, dict[CurveName, Channel]] = defaultdict(dict)
-        for address, channel in channels.items():
-            named[address.owner][address[1:]] = channel
-        for owner in dict.fromkeys([*named, *(owner for owner in self.before if self._losing(owner))]):
-            part = self.parts[owner]
-            role = owners_of(part).index(owner)
-            self.ownership.check(part, role)
-            obstacles.check_not_tweaking(owner, part)
-            staying = {layer: self._staying(record) for layer, record in self.before[owner].items()}
-            for layer in self._losing(owner):
-                curves = self.before[owner][layer].curves
-                changing = (
-                    name
-                    for name, curve in curves.items()
-                    if len(curve.speech) > len(staying[layer].curves[name].speech)
-                )
-                obstacles.check_unlocked(layer, changing, part)
-            way = route(owner, part, named[owner], staying, self.nla, frames) if named[owner] else Route({})
-            if (current := current_layer(owner)) and (names := named[owner].keys() - way.blends.keys()):
-                obstacles.check_unlocked(current, sorted(names), part)
-                obstacles.check_plays(current, sorted(names), part)
-            self.targets[owner] = Target(part, role, way)
+    def check(self, channels: Mapping[CurveName, Channel], frames: Sequence[float] = ()) -> None:
+        """Finds where the new keys go."""
+        owner, part = self.owner, self.part
+        self.ownership.check(part, self.role)
+        obstacles.check_not_tweaking(owner, part)
+        staying = {layer: self._staying(record) for layer, record in self.before.items()}
+        for layer in self.losing:
+            old, new = self.before[layer].curves, staying[layer].curves
+            obstacles.check_unlocked(
+                layer, (name for name in old if len(old[name].speech) > len(new[name].speech)), part
+            )
+        if channels:
+            self.route = route(owner, part, channels, staying, self.nla, frames)
+        if (current := current_layer(owner)) and (names := sorted(channels.keys() - self.route.blends.keys())):
+            obstacles.check_unlocked(current, names, part)
+            obstacles.check_plays(current, names, part)
 
     def prepare(self) -> Steps[None]:
-        spoken = self.change.spoken
-        channels = {each.address: each.channel for line in spoken for each in line.polish if each.address}
-        channels |= {address: channel for line in spoken for address, (channel, _) in line.speech.items()}
-        firsts = (next(iter(line.speech.values()))[1] for line in spoken if line.speech)
+        owner, before, losing = self.owner, self.before, self.losing
+        channels = {each.address[1:]: each.channel for line in self.spoken for each in line.polish if each.address}
+        channels |= {address[1:]: channel for line in self.spoken for address, (channel, _) in line.speech.items()}
+        firsts = (next(iter(line.speech.values()))[1] for line in self.spoken if line.speech)
         self.check(channels, [frame for keys in firsts for frame in keys[[0, -1], k.FRAME]])
-        for owner, target in self.targets.items():
-            yield from self._prepare(owner, target)
-
-    def _prepare(self, owner: bpy.types.ID, target: Target) -> Steps[None]:
-        before, blends, losing = self.before[owner], target.route.blends, self._losing(owner)
-        for layer in losing:
-            if any(line.unsure and line.key in self.change.dropped for line in before[layer].lines):
-                target.unsure.append(layer.action)
         for place, layer in enumerate(nla_layers(owner)):
             if layer in losing:
-                target.strips[place] = yield from self._laid(self._staying(before[layer]), layer)
+                self.leaving[place] = before[layer].lines
+                self.strips[place] = yield from self._laid(self._staying(before[layer]), layer)
 
-        bases = {
-            name: curve.base
-            for record in before.values()
-            if not record.relative
-            for name, curve in record.curves.items()
-        }
+        absolute = (record for record in before.values() if not record.relative)
+        bases = {name: curve.base for record in absolute for name, curve in record.curves.items()}
         animated = {name for layer in layers(owner) for name in layer.curves}
-        current = current_layer(owner)
+        current, blends = current_layer(owner), self.route.blends
         curves = current.curves if current else {}
 
         def blank(blend: str, name: CurveName, channel: Channel) -> Curve:
@@ -118,68 +106,53 @@ class Preparation:
             own = unmarked(points.read(curves[name])) if not blend and name in curves else k.NONE
             return Curve(channel, self.unanimated(Address(owner, *name)) if base is None else base, own)
 
-        if (spoken := list(_going(self.change.spoken, owner, blends, ""))) or current in losing:
-            record = self._staying(before[current]) if current in before else Record(owner=owner)
-            target.current = yield from self._laid(record.adding(spoken, partial(blank, "")), current)
+        # What each line has for the strips that blend in each way, or with no blend for the current Action.
+        parts = [split(line, lambda address: blends.get(address[1:], "")) for line in self.spoken]
+        if (spoken := [line[""] for line in parts if "" in line]) or current in losing:
+            record = self._staying(before[current]) if current and current in before else Record(owner=owner)
+            self.current = yield from self._laid(record.adding(spoken, partial(blank, "")), current)
         for blend in sorted(set(blends.values())):
-            for line in _going(self.change.spoken, owner, blends, blend):
+            for line in (line[blend] for line in parts if blend in line):
                 record = Record(relative=blend != "REPLACE", owner=owner).adding([line], partial(blank, blend))
-                target.new_strips.append((line.line, blend, (yield from self._laid(record, None))))
+                self.new_strips.append((line.line, blend, (yield from self._laid(record, None))))
+
+    def moves(self, lines: Iterable[Spoken]) -> bool:
+        """Whether these new lines will be seen to move any of the curves that they name."""
+        new = {line.line.key: line for line in lines}
+        for record in self.records:
+            numbers = [number for number, line in enumerate(record.lines) if line.key in new]
+            for name in {address[1:] for number in numbers for address in new[record.lines[number].key].speech}:
+                if curve := record.curves.get(name):
+                    values = curve.written[np.isin(curve.written[:, LINE], numbers), k.VALUE]
+                    if len(values) and np.ptp(values) > 1e-3 * curve.channel.travel:
+                        return True
+        return False
 
     def _laid(self, record: Record, layer: Layer | None) -> Steps[Record]:
-        keys, waiting = {line.key for line in record.lines}, []
-        for polish in self.homeless if layer else ():
-            address = polish.address
-            if address and address.owner == record.owner and polish.line.key in keys and address[1:] in record.curves:
-                record = replace(record, polish=(*record.polish, polish))
-            else:
-                waiting.append(polish)
+        keys = {line.key for line in record.lines} if layer else set()
+        back = [each for each in self.homeless if each.line.key in keys and each.address[1:] in record.curves]  # type: ignore[index]
         with points.solver(layer.curves if layer else {}) as solve:
-            record, hidden = lay(record, solve)
-        self.homeless = [*(waiting if layer else self.homeless), *hidden]
+            record, hidden = lay(replace(record, polish=(*record.polish, *back)), solve)
+        self.homeless = [*(each for each in self.homeless if each not in back), *hidden]
         yield Pause.BREATH
         # From here the speech is only stored, and in that form it takes half the memory.
         curves = {name: replace(curve, speech=curve.speech.astype("<f4")) for name, curve in record.curves.items()}
         return replace(record, curves=curves)
 
-    def moves(self) -> bool:
-        """Whether the new lines will be seen to move the mouth."""
-        new = {line.line.key for line in self.change.spoken}
-        for record in (record for target in self.targets.values() for record in target.records):
-            numbers = [number for number, line in enumerate(record.lines) if line.key in new]
-            of_mouth = (each for name, each in record.curves.items() if (record.owner, *name) not in self.change.face)
-            for curve in of_mouth:
-                values = curve.written[np.isin(curve.written[:, LINE], numbers), k.VALUE]
-                if len(values) and np.ptp(values) > 1e-3 * curve.channel.travel:
-                    return True
-        return False
-
-    def _losing(self, owner: bpy.types.ID) -> list[Layer]:
-        dropped = self.change.dropped
-        # A record whose keys were all deleted has no lines left, and goes too.
-        return [
-            layer
-            for layer, record in self.before[owner].items()
-            if not record.lines or any(line.key in dropped for line in record.lines)
-        ]
+    def _loses_lines(self, record: Record) -> bool:
+        return any(line.key in self.dropped for line in record.lines)
 
     def _staying(self, record: Record) -> Record:
-        return (
-            record.without(self.change.dropped)
-            if any(line.key in self.change.dropped for line in record.lines)
-            else record
-        )
+        return record.without(self.dropped) if self._loses_lines(record) else record
 
 
-def _going(
-    spoken: Sequence[Spoken], owner: bpy.types.ID, blends: Mapping[CurveName, str], blend: str
-) -> Iterable[Spoken]:
-    """What each line has for the strips of one ID that blend in this way, or with no blend for its current Action."""
-
-    def goes(address: Address | None) -> bool:
-        return address is not None and blends.get(address[1:], "") == blend and address.owner == owner
-
-    for line, speech, polish in spoken:
-        own: tuple[Polish, ...] = tuple(each for each in polish if goes(each.address))
-        if (keys := {address: each for address, each in speech.items() if goes(address)}) or own:
-            yield Spoken(line, keys, own)
+def split(line: Spoken, kind_of: Callable[[Address], T]) -> dict[T, Spoken]:
+    """The line's speech and polish, by the kind of their addresses."""
+    speech: dict[T, dict[Address, Any]] = defaultdict(dict)
+    polish: dict[T, list[Polish]] = defaultdict(list)
+    for address, keys in line.speech.items():
+        speech[kind_of(address)][address] = keys
+    for each in line.polish:
+        if each.address:
+            polish[kind_of(each.address)].append(each)
+    return {kind: Spoken(line.line, speech[kind], tuple(polish[kind])) for kind in [*speech, *polish]}

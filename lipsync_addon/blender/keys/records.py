@@ -1,39 +1,98 @@
-"""Keeps a record on each slot of an Action that holds baked keys, and finds its curves again after any renaming."""
+"""Keeps a record on each slot of an Action that holds baked keys, and finds it again wherever the curves have gone."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
+import numpy as np
 
 from ...core.arrays import Floats
 from ...keys import keyframes as k
 from ...keys.marks import marks_of
 from ...keys.record import Baked, CurveName, Record
+from ...keys.resampled import find_by_shape
 from ...upgrade import versions
-from ..values import has_value
+from ..values import has_value, read_all
 from . import points
 from .actions import Layer, layers
 
 PROPERTY = "lipsync"
+_OTHER_CURVES = 32  # that `Record.others` is taken from
+
+
+class Place(NamedTuple):
+    """Where a record is stored. Merge Animation and its kin move the slot away, and leave the record."""
+
+    action: Any
+    handle: str
+
+    @classmethod
+    def of(cls, layer: Layer) -> "Place":
+        return cls(layer.action, str(layer.slot.handle))
+
+    @property
+    def stored(self) -> Any:
+        if (records := self.action.get(PROPERTY)) is None:
+            return None
+        versions.check(records["version"], self.action.name)
+        return records.get(self.handle)
+
+    @property
+    def layer(self) -> Layer | None:
+        return next((Layer(self.action, slot) for slot in self.action.slots if str(slot.handle) == self.handle), None)
+
+    def store(self, packed: Mapping[str, str] | None) -> None:
+        action = self.action
+        if packed:
+            if action.get(PROPERTY) is None:
+                action[PROPERTY] = {}
+            action[PROPERTY]["version"], action[PROPERTY][self.handle] = versions.VERSION, packed
+        elif (records := action.get(PROPERTY)) is not None:
+            records.pop(self.handle, None)
+            if list(records) == ["version"]:
+                del action[PROPERTY]
+
+
+class Found(NamedTuple):
+    layer: Layer
+    place: Place
+    record: Record
 
 
 def stored(layer: Layer) -> Any:
     """The layer's record as it is saved, or None."""
-    if (records := layer.action.get(PROPERTY)) is None:
-        return None
-    versions.check(records["version"], layer.action.name)
-    return records.get(str(layer.slot.handle))
+    return Place.of(layer).stored
+
+
+def places_by_line() -> dict[str, list[Place]]:
+    """Every record in the file, by the keys of its lines."""
+    found = defaultdict(list)
+    for action in bpy.data.actions:
+        records = action.get(PROPERTY)
+        for handle in records if records and records["version"] <= versions.VERSION else ():
+            for line in versions.lines(records[handle]) if handle != "version" else ():
+                found[line.key].append(Place(action, handle))
+    return dict(found)
+
+
+def unplayed(places: Iterable[Place], owners: Collection[bpy.types.ID]) -> list[Place]:
+    """Those whose slots play on none of these IDs, and belong to no other."""
+    played = {Place.of(layer) for owner in owners for layer in layers(owner)}
+    left = ((place, place.layer) for place in dict.fromkeys(places) if place not in played)
+    return [place for place, layer in left if not layer or set(layer.slot.users()) <= set(owners)]
 
 
 def recorded_layers(owner: bpy.types.ID) -> list[Layer]:
-    """Of strips that play the same keys, the one that is nearest to where they were baked."""
-    found: dict[tuple[Any, int], Layer] = {}
-    for layer in (layer for layer in layers(owner) if stored(layer)):
-        other = found.setdefault((layer.action, layer.slot.handle), layer)
-        found[layer.action, layer.slot.handle] = min(other, layer, key=lambda each: abs(each.slid))
-    return list(found.values())
+    """Of NLA strips that play the same keys, those nearest to where they were baked. The others are the artist's."""
+    alike: dict[object, dict[Place, Layer]] = defaultdict(dict)
+    for layer in sorted(filter(stored, layers(owner)), key=lambda layer: abs(layer.slid)):
+        same = alike[stored(layer).get("lines"), stored(layer).get("curves") or layer.slot]
+        if all(other.slid == layer.slid for other in same.values()):
+            same.setdefault(Place.of(layer), layer)
+    found = {layer for same in alike.values() for layer in same.values()}
+    return [layer for layer in layers(owner) if layer in found]
 
 
 def lines_in(layer: Layer) -> tuple[Baked, ...]:
@@ -41,7 +100,45 @@ def lines_in(layer: Layer) -> tuple[Baked, ...]:
     return versions.lines(stored(layer))
 
 
-def load(layer: Layer, owner: bpy.types.ID, fps: float) -> Record:
+def find(owners: Iterable[bpy.types.ID], strays: Sequence[Place], fps: float) -> list[Found]:
+    """The record of each layer: its own, or else the one among the `strays` whose lines are on its curves."""
+    found, candidates = list[Found](), list[Found]()
+    for owner in owners:
+        found += (load(Place.of(layer), layer, owner, fps) for layer in recorded_layers(owner))
+        bare = [layer for layer in layers(owner) if not stored(layer)] if strays else []
+        candidates += (load(place, layer, owner, fps) for layer in bare for place in strays)
+    taken: set[object] = set()
+    for each in sorted(candidates, key=lambda each: -_fit(each.record, each.place, fps)):
+        if taken.isdisjoint(each[:2]) and _holds_lines(each.record):
+            found.append(each)
+            taken.update(each[:2])
+    return found
+
+
+def _fit(record: Record, place: Place, fps: float) -> int:
+    """The teeth's curves are all among the head's, so what the layer lacks of a record counts against it."""
+    return 2 * sum(bool(len(curve.now)) for curve in record.curves.values()) - len(_unpacked(place, fps).curves)
+
+
+def _holds_lines(record: Record) -> bool:
+    has_marks = any(curve.mark >= 0 and curve.mark in marks_of(curve.now)[0] for curve in record.curves.values())
+    return has_marks or bool(find_by_shape(record, range(len(record.lines))))
+
+
+def _unpacked(place: Place, fps: float) -> Record:
+    return versions.record(place.stored, dict, fps)
+
+
+def last_played(place: Place, fps: float) -> dict[CurveName, Floats]:
+    """The keys of a record that no longer plays."""
+    curves = layer.curves if (layer := place.layer) else {}
+    return {
+        name: points.read(curves[name]) if name in curves and curves[name].keyframe_points else curve.written
+        for name, curve in _unpacked(place, fps).curves.items()
+    }
+
+
+def load(place: Place, layer: Layer, owner: bpy.types.ID, fps: float) -> Found:
     """The record, with each curve under its present name and with the keys that it has now."""
     curves = layer.curves
     keys: dict[CurveName, Floats] = {}
@@ -50,38 +147,48 @@ def load(layer: Layer, owner: bpy.types.ID, fps: float) -> Record:
         keys.update({name: points.read(curves[name]) for name in names if name in curves and name not in keys})
         return keys
 
-    record = versions.record(stored(layer), read, fps)
+    record = versions.record(place.stored, read, fps)
     read(record.curves)
-    names = {
-        name: name
-        for name, curve in record.curves.items()
-        if curve.mark < 0 or curve.mark in marks_of(keys.get(name, k.NONE))[0]
-    }
-    if lost := [name for name in record.curves if name not in names]:
+    marks = {name: marks_of(keys.get(name, k.NONE))[0] for name in record.curves}
+    names = {name: name for name, curve in record.curves.items() if curve.mark < 0 or curve.mark in marks[name]}
+    lost = [name for name in record.curves if name not in names]
+    # Keys were cut and pasted, and are the artist's, unless their property has gone or swapped its name with another.
+    if renamed := [name for name in lost if not has_value(owner, *name) or marks[name].max(initial=-1) >= 0]:
         carriers = {name: Counter(marks_of(each)[0].tolist()) for name, each in read().items() if name not in names}
-        for name in lost:
+        for name in renamed:
             mark = record.curves[name].mark
             if found := [other for other, counts in carriers.items() if counts[mark]]:
                 names[name] = max(found, key=lambda other: carriers[other][mark])
                 del carriers[names[name]]
-        # A curve that the artist has emptied or deleted is polish, unless its property has gone too.
-        taken = set(names.values())
-        names |= {name: name for name in lost if name not in names and name not in taken and has_value(owner, *name)}
+    # A curve that the artist has emptied or deleted is polish, unless its property has gone too.
+    taken = set(names.values())
+    names |= {name: name for name in lost if name not in names and name not in taken and has_value(owner, *name)}
     present = {
         names[name]: replace(curve, now=keys.get(names[name], k.NONE))
         for name, curve in record.curves.items()
         if name in names
     }
-    return replace(record, curves=present, owner=owner, slid=layer.slid)
+    record = replace(record, curves=present, owner=owner, slid=layer.slid, others_now=others(curves, present))
+    return Found(layer, place, record)
+
+
+def others(curves: Mapping[CurveName, bpy.types.FCurve], baked: Collection[CurveName]) -> Floats:
+    some = [curve for name, curve in curves.items() if name not in baked][:_OTHER_CURVES]
+    return np.concatenate([k.NONE[:, k.POINT], *(read_all(each.keyframe_points, "co", 2, np.float32) for each in some)])
+
+
+def settle(found: Sequence[Found]) -> None:
+    """Stores each stray record with its curves, and takes the records off the artist's copies of NLA strips."""
+    own = {Place.of(each.layer) for each in found}
+    for layer, place, _ in found:
+        if place != Place.of(layer) and layer.action.is_editable:
+            Place.of(layer).store(place.stored.to_dict())
+            if not place.layer:
+                place.store(None)
+    for layer in (layer for owner in {each.record.owner for each in found} for layer in layers(owner)):
+        if Place.of(layer) not in own and layer.action.is_editable and len(layer.slot.users()) == 1:
+            Place.of(layer).store(None)
 
 
 def save(layer: Layer, record: Record) -> None:
-    action, slot = layer.action, str(layer.slot.handle)
-    if record.lines and record.curves:
-        if action.get(PROPERTY) is None:
-            action[PROPERTY] = {}
-        action[PROPERTY]["version"], action[PROPERTY][slot] = versions.VERSION, record.packed()
-    elif (records := action.get(PROPERTY)) is not None:
-        records.pop(slot, None)
-        if list(records) == ["version"]:
-            del action[PROPERTY]
+    Place.of(layer).store(record.packed() if record.lines and record.curves else None)

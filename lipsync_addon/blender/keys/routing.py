@@ -83,8 +83,7 @@ def route(
 def _animated(layer: Layer, record: Record | None) -> tuple[set[CurveName], set[CurveName]]:
     """The curves that hold keys of the artist's own, and those that will hold any keys."""
     recorded = record.curves if record else {}
-    keyed = (name for name, curve in layer.curves.items() if curve.keyframe_points or curve.sampled_points)
-    own = {name for name in keyed if name not in recorded or len(recorded[name].own)}
+    own = {name for name in layer.keyed if name not in recorded or len(recorded[name].own)}
     return own, own | {name for name, curve in recorded.items() if len(curve.speech)}
 
 

@@ -31,8 +31,8 @@ class Tracks:
 
     def add(
         self, layer: Layer, name: str, blend: str, frames: tuple[float, float], free_ends: tuple[bool, bool]
-    ) -> None:
-        """`free_ends` says at which ends no other line touches this one."""
+    ) -> Any:
+        """Returns the strip. `free_ends` says at which ends no other line touches this one."""
         names = layer.curves.keys()
         track = self._with_room(frames[0] - free_ends[0], frames[1] + free_ends[1], blend)
         # A curve that no strip plays falls to its property's default: 1 for a shape key in Blender 5.0.
@@ -54,6 +54,7 @@ class Tracks:
         strip.select = False
         self.spans[track].append((first, last, blend))
         self.curves.setdefault(track, set()).update(names)
+        return strip
 
     def _with_room(self, first: float, last: float, blend: str) -> Any:
         """The lowest track of ours on which nothing would cover the strip; else a new one above them."""

@@ -17,9 +17,12 @@ from ..rig.drawings.textures import hold_sequences
 from ..values import set_value
 from . import points, records
 from .actions import Layer, animation, current_layer, nla_layers, owners_of
-from .ownership import Ownership
+from .nla_settings import NlaSettings
+from .ownership import Ownership, pieces_of
 from .preparing import Target
 from .tracks import TRACK_NAME, Tracks
+
+Settings = dict[tuple[str, str], NlaSettings]  # by a line's id and its strip's blend mode
 
 
 class Writer:
@@ -32,11 +35,12 @@ class Writer:
             owner = self.ownership.claim(target.part, target.role)
             spoken = (name for record in target.records for name, curve in record.curves.items() if len(curve.speech))
             self.notes += hold_sequences(owner, (path for path, _ in spoken))
-            emptied = self._write_strips(owner, target)
+            settings: Settings = {}
+            emptied = self._write_strips(owner, target, settings)
             if target.current:
                 self._write_current(owner, target, target.current)
             if target.new_strips:
-                self._add_strips(owner, target)
+                self._add_strips(owner, target, settings)
             data: Any = animation(owner)
             for track in (track for track in emptied if not track.strips):
                 data.nla_tracks.remove(track)
@@ -46,7 +50,7 @@ class Writer:
             yield Pause.PAST_STOPPING
 
     def put_aside(self, actions: Iterable[bpy.types.Action]) -> None:
-        """Keeps a copy of keys that version 1 baked, before they are replaced."""
+        """Keeps a copy of keys whose polish cannot be told apart, before they are replaced."""
         for action in dict.fromkeys(actions):
             copy: Any = action.copy()
             copy.name, copy.use_fake_user = f"{action.name} (earlier)", True
@@ -73,20 +77,26 @@ class Writer:
             data.action = None
             _discard(layer)
 
-    def _write_strips(self, owner: bpy.types.ID, target: Target) -> list[Any]:
+    def _write_strips(self, owner: bpy.types.ID, target: Target, settings: Settings) -> list[Any]:
         """Takes lines out of strips, which may be the animator's own, pushed down with baked keys among theirs."""
         strips, tracks = list(nla_layers(owner)) if target.strips else [], []
+        new = {(line.id, blend) for line, blend, _ in target.new_strips}
+        # All are claimed first, since a strip that has been removed can no longer be looked at.
+        pieces = {place: pieces_of(strips[place], strips) for place in target.strips}
+        claimed: Any = {place: self.ownership.claim_strip(owner, strips[place], strips) for place in target.strips}
         for place, record in target.strips.items():
-            layer: Any = strips[place]
-            layer = self.ownership.claim_strip(owner, layer, strips)
-            _write(owner, layer, record)
+            layer, lines = claimed[place], target.leaving[place]
+            if again := {(line.id, layer.strip.blend_type) for line in lines} & new:
+                settings |= dict.fromkeys(again, NlaSettings(layer))
+            _write(owner, layer, record, keeps_modifiers=not again)
             if not layer.curves:
-                tracks.append(layer.track)
-                layer.track.strips.remove(layer.strip)
+                for piece in pieces[place]:
+                    tracks.append(piece.track)
+                    piece.track.strips.remove(piece.strip)
                 _discard(layer)
         return list(dict.fromkeys(tracks))
 
-    def _add_strips(self, owner: bpy.types.ID, target: Target) -> None:
+    def _add_strips(self, owner: bpy.types.ID, target: Target, settings: Settings) -> None:
         tracks = Tracks(owner, target.route)
         # A line that interrupts another goes above it.
         strips = sorted(target.new_strips, key=lambda strip: _span(strip[2])[0])
@@ -97,7 +107,9 @@ class Writer:
             layer = Layer(action, action.slots.new(owner.id_type, target.part.name))
             _write(owner, layer, record)
             free_ends = lasts.isdisjoint((first - 1, first - 2)), firsts.isdisjoint((last + 1, last + 2))
-            tracks.add(layer, line.name, blend, (first, last), free_ends)
+            strip = tracks.add(layer, line.name, blend, (first, last), free_ends)
+            if (line.id, blend) in settings:
+                settings[line.id, blend].put_on(layer._replace(strip=strip))
 
     def _action(self, purpose: str, name: str) -> bpy.types.Action:
         """One new Action serves all the parts, a slot each, so exporters make one animation of it."""
@@ -123,12 +135,17 @@ def save_records(
         records.save(own, record)
 
 
-def _write(owner: bpy.types.ID, layer: Layer, record: Record) -> None:
+def _write(owner: bpy.types.ID, layer: Layer, record: Record, keeps_modifiers: bool = True) -> None:
     bag, curves, spoken = layer.channelbag(ensure=True), layer.curves, {}
     for name, curve in record.curves.items():
         written, group = curve.written, curve.channel.group
         if not len(written):
-            if name in curves:
+            if name in curves and curves[name].modifiers and keeps_modifiers:
+                # The artist's modifier needs a curve, and that a key to hold its value.
+                key = k.single(curves[name].range()[0], curve.base, k.BEZIER)
+                key[:, k.KEY_TYPE] = k.KEYFRAME
+                points.write(curves[name], key)
+            elif name in curves:
                 bag.fcurves.remove(curves[name])
             if not record.relative:
                 with suppress(ValueError):  # the property may have been deleted since
@@ -143,7 +160,7 @@ def _write(owner: bpy.types.ID, layer: Layer, record: Record) -> None:
             settled = points.write(curves[name], marked(written, curve.mark, np.arange(len(written))))
             columns = settled[:, : k.KEY_TYPE + 1], written[:, k.KEY_TYPE + 1 :]
             spoken[name] = replace(curve, written=np.hstack(columns, dtype="<f4"))  # as it is stored
-    records.save(layer, replace(record, curves=spoken))
+    records.save(layer, replace(record, curves=spoken, others=records.others(layer.curves, spoken)))
     layer.action.update_tag()
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.face import BLINK
 from ...keys.record import Record
-from ...keys.take_apart import recover
+from ...keys.take_apart import take_apart
 from ...mapping.face.detect import detect_face
 from ...mapping.face.transforms import basis_matrices, bearing
 from ...mapping.retarget import Address
@@ -82,7 +82,9 @@ class HeadPositions:
 
     def _taken_apart(self, layer: Layer, owner: Any) -> Record | None:
         return (
-            recover(records.load(layer, owner, key_rate_of(self.scene)), {}).record if records.stored(layer) else None
+            take_apart(records.load(records.Place.of(layer), layer, owner, key_rate_of(self.scene)).record, {}).record
+            if records.stored(layer)
+            else None
         )
 
     def _carrying(self, obj: Any, bone: str, frames: Floats, at_rest: Collection[str] = ()) -> Floats:

@@ -44,9 +44,10 @@ class OwnCurves:
         keys, slid, base = self._own_keys(address)
         return k.evaluate(keys, frames - slid) if len(keys) else np.full(len(frames), base)
 
-    def is_keyed(self, address: Address) -> bool:
-        """By the artist."""
-        return bool(len(self._own_keys(address)[0]))
+    def keys(self, address: Address) -> Floats:
+        """On the frames where they play."""
+        keys, slid, _ = self._own_keys(address)
+        return k.retimed(keys, 1, slid) if slid else keys
 
     def _read_own_keys(self, address: Address) -> tuple[Floats, float, float]:
         """The keys, how far their strip has slid, and the value without them."""

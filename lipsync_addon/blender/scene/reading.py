@@ -3,11 +3,13 @@
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import bpy
+from bpy.app.handlers import persistent
 from bpy.types import Object, Scene
 
 from ...core.arrays import Floats
@@ -22,8 +24,10 @@ from ...pipeline.line import Line
 from ...pipeline.lip_seal import Expression
 from ...pipeline.plan import Plan
 from ...pipeline.shot import Shot
+from ...upgrade import versions
 from ..keys import records
 from ..keys.actions import owners, owners_in
+from ..keys.records import Place
 from ..rig import find_rig, parts
 from ..rig.character import parts_and_armatures
 from ..rig.detect.face import find_face_rig
@@ -31,12 +35,13 @@ from ..rig.detect.inventory import all_holders
 from ..rig.detect.search import find_mapping
 from ..rig.drivers import free_controller, outside_controllers
 from ..rig.edit.mapping_digest import setup_digest
-from ..storage.character_state import CharacterState
+from ..storage.character_state import CharacterState, known_lines
 from ..storage.takes import Takes
 from ..values import has_value
 from .expressions import read_expression
 from .head_positions import HeadPositions
 from .own_curves import OwnCurves
+from .sliders import Sliders
 from .sources import by_uid, fps_of, key_rate_of
 from .strip_settings import Sampling
 from .strips import own_lines, sound_track_of, strip_lines
@@ -52,15 +57,27 @@ class Order(NamedTuple):
 
 
 def baked_lines(character: Object) -> list[Baked]:
-    """Quick enough for a button's poll: it reads no keys."""
-    found = _lines_on(owners(character)) or _lines_on(
+    """Quick enough for a button's poll: it reads no keys, so it also gives lines whose curves may have been removed."""
+    places = _places_on(owners(character)) or _places_on(
         owners_in(filter(free_controller, outside_controllers(parts_and_armatures(character))))
     )
-    return list({line.key: line for line in found}.values())
+    places = places or Sources().strays(known_lines(character), owners(character))
+    return list({line.key: line for place in places for line in versions.lines(place.stored)}.values())
 
 
-def _lines_on(holders: Collection[bpy.types.ID]) -> list[Baked]:
-    return [line for owner in holders for layer in records.recorded_layers(owner) for line in records.lines_in(layer)]
+def _places_on(holders: Collection[bpy.types.ID]) -> list[Place]:
+    return [Place.of(layer) for owner in holders for layer in records.recorded_layers(owner)]
+
+
+@persistent  # type: ignore[untyped-decorator]
+def settle_records(*_arguments: object) -> None:
+    """Before a save, so that a character whose curves were moved brings its records along when it is appended."""
+    scenes: Any = bpy.data.scenes
+    sources = Sources()
+    for scene, character in [(each, member.character) for each in scenes for member in each.lipsync_cast]:
+        with suppress(LipSyncError):  # what a newer release stored
+            if character and (strays := sources.strays(known_lines(character), owners(character))):
+                records.settle(records.find(owners(character), strays, key_rate_of(scene)))
 
 
 def _looked_at(settings: Settings) -> int | None:
@@ -79,6 +96,11 @@ class Sources:
         self._new_ids: dict[tuple[int, str], str] = defaultdict(lambda: uuid.uuid4().hex[:16])
         self.strips = cache(self._strips)
         self.elsewhere = cache(self._elsewhere)
+        self._places = cache(records.places_by_line)
+
+    def strays(self, lines: Collection[str], holders: Collection[bpy.types.ID]) -> list[Place]:
+        """The records of these lines that no longer play where they are stored."""
+        return records.unplayed((place for key in sorted(lines) for place in self._places().get(key, ())), holders)
 
     def keep_ids(self, used: Collection[str]) -> None:
         """Gives the strips that were baked for the first time their ids."""
@@ -92,12 +114,9 @@ class Sources:
             for line in strip_lines(scene, self._sampling)
         ]
 
-    def _elsewhere(self, scene: Scene) -> dict[str, list[Line]]:
-        found, heard = defaultdict(list), (scene, sound_track_of(scene))
-        for line in (line for other in bpy.data.scenes if other not in heard for line in own_lines(other)):
-            for name in filter(None, (line.id, line.name)):
-                found[name].append(line)
-        return dict(found)
+    def _elsewhere(self, scene: Scene) -> dict[Scene, list[Line]]:
+        heard = scene, sound_track_of(scene)
+        return {other: list(own_lines(other)) for other in bpy.data.scenes if other not in heard}
 
 
 class Reading:
@@ -109,12 +128,13 @@ class Reading:
         controllers = outside_controllers(parts_and_armatures(character))
         self.state = state = CharacterState(scene, character, controllers)
         self.heads = sources.heads(scene)
-        self.heads.unanimated |= dict.fromkeys(state.rests, state.unanimated)
         own = owners(character)
         self.parts = owners_in(controllers) | own
-        found = [
-            (layer, records.load(layer, owner, fps)) for owner in self.parts for layer in records.recorded_layers(owner)
-        ]
+        self.strays = sources.strays(state.known_anywhere, self.parts)
+        self.found = records.find(self.parts, self.strays, fps)
+        self.sliders = Sliders(scene, state.rests, [*self.strays, *(each.place for each in self.found)])
+        self.heads.unanimated |= dict.fromkeys(state.rests, self.sliders.value)
+        found = [(layer, self.sliders.under(record)) for layer, _, record in self.found]
         lines = [(line, record.owner) for _, record in found for line in record.lines]
         # An armature or a board of sliders outside the character may hold the lines of others too.
         inner = owners_in(parts(character))
@@ -137,9 +157,9 @@ class Reading:
             look_at=_looked_at(order.settings),
             records=[record for _, record in found],
             kept=state.kept,
-            known=state.known | {line.key for line, _ in lines if state.knows_version1 and not line.adds},
+            known=state.known,
             foreign=foreign,
-            elsewhere=sources.elsewhere(scene),
+            elsewhere=self._elsewhere(own_parts),
             versions=sources.takes.versions,
             rereadings=sources.takes.rereadings,
         )
@@ -180,7 +200,7 @@ class Reading:
 
     def own_curves(self, taken_apart: Sequence[Record]) -> OwnCurves:
         by_layer = dict(zip(self.layers, taken_apart, strict=True))
-        return OwnCurves(lambda layer, _: by_layer.get(layer), self.state.unanimated)
+        return OwnCurves(lambda layer, _: by_layer.get(layer), self.sliders.value)
 
     def expression(self, rig: Rig, own: Callable[[Address], Floats]) -> Expression:
         return read_expression(rig, own, self.parts, self.order.settings.nla)
@@ -193,6 +213,18 @@ class Reading:
 
     def has(self, address: Address) -> bool:
         return address.owner in self.parts and has_value(*address)
+
+    def _elsewhere(self, own_parts: Collection[int]) -> dict[str, list[Line]]:
+        """A full copy of a scene has the same strips, but for other characters."""
+        found, scenes = defaultdict(list), self.order.character.users_scene
+        for scene, lines in self.sources.elsewhere(self.order.scene).items():
+            is_shared = scene in scenes or not scene.objects
+            for line in (
+                line for line in lines if is_shared or any(each in own_parts for each in line.casting.speakers)
+            ):
+                for name in filter(None, (line.id, line.name)):
+                    found[name].append(line)
+        return dict(found)
 
     def _lines(self, own_parts: Collection[int]) -> tuple[list[Line], list[Line] | None]:
         picked = self.order.lines

@@ -1,5 +1,6 @@
 """Who says what, and how: the characters of strips, channels and voices, and the rest that strips and sounds keep."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -14,6 +15,7 @@ from bpy.props import (
 )
 
 from ...core.messages import LipSyncError
+from ...mapping.names import unnumbered
 from ...speech.text import LANGUAGES
 from ..rig import character_of
 
@@ -49,6 +51,10 @@ def character_picker(attribute: str, *, name: str, description: str) -> Any:
     )
 
 
+class HeldAction(bpy.types.PropertyGroup):
+    action: PointerProperty(type=bpy.types.Action)
+
+
 class CastMember(bpy.types.PropertyGroup):
     """A character that has been baked in this scene."""
 
@@ -56,6 +62,8 @@ class CastMember(bpy.types.PropertyGroup):
     from_strips: BoolProperty(default=True)  # then it may have keys to take out when they are recast
     version: IntProperty(default=1)
     memory: StringProperty()  # see `character_state.py`
+    # An Action whose curves were moved to another still has their records, so it must outlast a save or a purge.
+    actions: CollectionProperty(type=HeldAction)
 
 
 class ChannelSpeaker(bpy.types.PropertyGroup):
@@ -69,7 +77,7 @@ class VoiceSpeaker(bpy.types.PropertyGroup):
     character: character_picker("character", name="Character", description="Speaks every turn of this voice")
 
 
-CLASSES = (CastMember, ChannelSpeaker, VoiceSpeaker)
+CLASSES = (HeldAction, CastMember, ChannelSpeaker, VoiceSpeaker)
 PROPERTIES = (
     (bpy.types.Scene, "lipsync_cast", CollectionProperty(type=CastMember)),
     (bpy.types.Scene, "lipsync_channels", CollectionProperty(type=ChannelSpeaker)),
@@ -172,6 +180,23 @@ def voice_entry(sound: Any, voice: str) -> Any:
 
 def voice_speakers(sound: Any) -> tuple[tuple[str, bpy.types.Object], ...]:
     return tuple((entry.name, entry.character) for entry in sound.lipsync_voices if entry.character)
+
+
+def voice_speakers_in(scene: Any, sound: Any) -> tuple[tuple[str, int], ...]:
+    """A full copy of a scene shares its sounds with the original, so a voice is that of its character's copy there."""
+    voices, found = voice_speakers(sound), []
+    for voice, character in voices:
+        if scene not in character.users_scene:
+            copies = _named_like(character, [each for each in cast(scene) if scene in each.users_scene])
+            originals = _named_like(character, [each for _, each in voices])
+            character = dict(zip(originals, copies, strict=False)).get(character, character)
+        found.append((voice, character.session_uid))
+    return tuple(found)
+
+
+def _named_like(character: bpy.types.Object, others: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
+    alike = {other for other in others if unnumbered(other.name) == unnumbered(character.name)}
+    return sorted(alike, key=lambda other: other.name)
 
 
 def cast(scene: Any) -> list[bpy.types.Object]:

@@ -15,7 +15,7 @@ from ...pipeline.shot import digest_of
 from ..compat import sequencer_scene, strip_frames
 from ..rig import parts
 from .sources import absolute, fps_of, packed_digest
-from .speakers import cast, channel_speakers, scene_of, transcript_in, voice_speakers
+from .speakers import cast, channel_speakers, scene_of, transcript_in, voice_speakers_in
 from .strip_settings import Sampling, StripSettings
 
 # What `measure_strips` has found in this run: each sound's audio track, and each retiming's warp.
@@ -118,7 +118,7 @@ def _lines_in(
             end,
             # A linked strip cannot be given an id, but neither can it be renamed here.
             id=strip.lipsync_id or (f"linked {strip.name}" if scene.library else ""),
-            casting=Casting(voices=tuple((voice, each.session_uid) for voice, each in voice_speakers(sound))),
+            casting=Casting(voices=voice_speakers_in(scene, sound)),
             muted=muted,
         )
         line = _with_speaker(line, strip.lipsync_speaker)

@@ -19,12 +19,25 @@ from ...mapping.preset import Preset
 from ...mapping.preset_json import dump_preset, parse_preset
 from ...mapping.retarget import Address
 from ...upgrade import versions
-from ..keys.actions import owners_of
+from ..keys.actions import owners_in, owners_of
+from ..keys.records import recorded_layers
 from ..rig import character_of, parts
 from ..rig.character import ancestors, parts_and_armatures
 from ..rig.edit.renames import Renames, identity, names_of, same_parts
 from ..rig.edit.store import stored_text
-from ..values import get_value
+
+
+def known_lines(character: Object) -> set[str]:
+    return {key for member in _members([character]) for key in _lines_of(member)}
+
+
+def _lines_of(member: Any) -> list[str]:
+    return list(json.loads(member.memory or "{}").get("lines", ()))
+
+
+def _members(characters: Collection[Object]) -> list[Any]:
+    scenes: Any = bpy.data.scenes
+    return [member for scene in scenes for member in scene.lipsync_cast if member.character in characters]
 
 
 class CharacterState:
@@ -34,37 +47,30 @@ class CharacterState:
         self.objects = list(dict.fromkeys([*parts_and_armatures(whole), *parts_and_armatures(character), *controllers]))
         self.related = {whole, *parts(whole), *parts(character)}
         self.known: set[str] = set()  # the lines that were baked on it from this scene
-        self.known_anywhere: set[str] = set()
-        self.knows_version1 = False  # which kept no such list
+        self.known_anywhere = {key for ancestor in ancestors(character) for key in known_lines(ancestor)}
         self.kept: list[Polish] = []
         self.rests: dict[Address, list[float]] = {}  # each baked number's value without keys, and its keys' range
         self.seen: dict[str, Any] = {}  # the names and the mapping at the last bake
         self.renames = Renames([], [])
-        for member in self._members(ancestors(character)):
-            self.known_anywhere.update(json.loads(member.memory or "{}").get("lines", ()))
-        for member in self._members(self.related):
+        read = []
+        for member in _members(self.related):
             versions.check(member.version, character.name)
             stored = json.loads(member.memory or "{}")
             self.known_anywhere.update(stored.get("lines", ()))
             if member.id_data == scene:
                 self.known.update(stored.get("lines", ()))
-                self.knows_version1 |= member.version == 1
             if stored.get("seen"):
                 self.seen = stored["seen"]
                 self.renames = Renames(self.seen["parts"], self.objects)
-            self._read_parts(stored.get("parts", []))
+            if (held := stored.get("parts", [])) not in read:
+                self._read_parts(held)
+                read.append(held)
 
     def mapping(self) -> Preset | None:
         """The last bake's mapping with its targets under their new names, if any has been renamed."""
         if not self.renames or self.seen.get("edited") != stored_text(self.character) or not self.seen.get("mapping"):
             return None
         return self.renames.in_mapping(parse_preset(self.seen["mapping"], self.character.name))
-
-    def unanimated(self, address: Address) -> float:
-        """A value that baked keys left behind when they were removed by hand is no pose of the artist's."""
-        value = get_value(*address)
-        base, low, high = self.rests.get(address, (value, value, value))
-        return base if low - 1e-4 <= value <= high + 1e-4 else value
 
     def note(self, records: Iterable[Record]) -> None:
         """Takes the rests from records that are about to be written."""
@@ -77,7 +83,7 @@ class CharacterState:
                     ranges[address] = [curve.base, float(values.min()), float(values.max())]
         self.rests |= ranges
 
-    def packed(self, known: Collection[str], mapping: Preset | None) -> str:
+    def packed(self, known: Collection[str], mapping: Preset | None) -> dict[str, Any]:
         """`mapping` is the one that was just baked with, if any. Call it while the records' owners are still there."""
         seen = self.seen
         if mapping is not None:
@@ -87,28 +93,34 @@ class CharacterState:
                 "mapping": dump,
                 "edited": stored_text(self.character),
             }
-        return json.dumps({"lines": sorted(known), "seen": seen, "parts": list(self._packed_parts())})
+        return {"lines": sorted(known), "seen": seen, "parts": list(self._packed_parts())}
 
-    def save(self, packed: str, from_strips: bool) -> None:
-        """All but the other scenes' lines moves here, so that none of it is found twice."""
-        scene: Any = self.scene
-        if scene.library:
+    def save(self, packed: Mapping[str, Any], from_strips: bool) -> None:
+        """Every scene that has the character gets all but the list of lines, so that any of them may be deleted."""
+        scenes: Any = [scene for scene in (self.scene, *self.character.users_scene) if not scene.library]
+        if self.scene not in scenes:
             return
-        for member in (
-            member for member in self._members(self.related) if not member.id_data.library and member.version > 1
-        ):
-            lines = json.loads(member.memory or "{}").get("lines", []) if member.id_data != scene else []
-            member.memory = json.dumps({"lines": lines})
-        member = next((member for member in scene.lipsync_cast if member.character == self.character), None)
-        if member is None:
-            member = scene.lipsync_cast.add()
-            member.character, member.from_strips = self.character, False
-        member.version, member.memory = versions.VERSION, packed
+        for member in _members(self.related):
+            if not member.id_data.library and member.version > 1:
+                member.memory = json.dumps({"lines": _lines_of(member) if member.id_data != self.scene else []})
+        for scene in reversed(scenes):
+            member = next((member for member in scene.lipsync_cast if member.character == self.character), None)
+            if member is None:
+                member = scene.lipsync_cast.add()
+                member.character, member.from_strips, member.version = self.character, False, versions.VERSION
+            if scene == self.scene or member.version > 1:
+                lines = packed["lines"] if scene == self.scene else _lines_of(member)
+                member.version, member.memory = versions.VERSION, json.dumps({**packed, "lines": lines})
         member.from_strips |= from_strips
+        self.release_actions()
+        for action in {layer.action for owner in owners_in(self.objects) for layer in recorded_layers(owner)}:
+            if not action.library:
+                member.actions.add().action = action
 
-    def _members(self, characters: Collection[Object]) -> list[Any]:
-        scenes: Any = bpy.data.scenes
-        return [member for scene in scenes for member in scene.lipsync_cast if member.character in characters]
+    def release_actions(self) -> None:
+        for member in _members(self.related):
+            if not member.id_data.library:
+                member.actions.clear()
 
     def _read_parts(self, stored: Sequence[Mapping[str, Any]]) -> None:
         for part, entry in same_parts(stored, self.objects):

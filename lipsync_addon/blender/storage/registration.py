@@ -6,10 +6,12 @@ import bpy
 
 from ...upgrade import migration
 from ..scene import speakers
+from ..scene.reading import settle_records
 from . import settings, take_store
 
 CLASSES = (*speakers.CLASSES, *take_store.CLASSES, *settings.CLASSES)
 PROPERTIES = (*speakers.PROPERTIES, *take_store.PROPERTIES, *settings.PROPERTIES)
+HANDLERS = (*take_store.HANDLERS, (bpy.app.handlers.save_pre, settle_records))
 
 
 def register() -> None:
@@ -19,7 +21,7 @@ def register() -> None:
             bpy.utils.register_class(kind)
         for owner, name, definition in PROPERTIES:
             setattr(owner, name, definition)
-        for event, handler in take_store.HANDLERS:
+        for event, handler in HANDLERS:
             event.append(handler)
         migration.register()
         if not bpy.app.binary_path:
@@ -30,7 +32,7 @@ def unregister() -> None:
     atexit.unregister(unregister)
     if getattr(CLASSES[0], "is_registered", False):
         migration.unregister()
-        for event, handler in take_store.HANDLERS:
+        for event, handler in HANDLERS:
             if handler in event:
                 event.remove(handler)
         for owner, name, _ in PROPERTIES:

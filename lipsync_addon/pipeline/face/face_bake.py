@@ -174,7 +174,7 @@ def _usable(plan: Plan, report: Report) -> FaceRig:
     report.notes += rig.notes
     report.notes += (_lacks(shot.name, _LACKING[part]) for part in wanted if not rig.has(PARTS[part][:1]))
     lids = [control for control in rig.controls if BLINK in control.amounts]
-    if not (keyed := {control.address for control in lids if plan.own_curves.is_keyed(control.address)}):
+    if not (keyed := {control.address for control in lids if len(plan.own_curves.keys(control.address))}):
         return rig
     if "blinks" in wanted:
         report.notes.append(Message("You have keyed the eyelids of '{name}', so no blinks were added", name=shot.name))

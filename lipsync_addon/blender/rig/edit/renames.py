@@ -1,13 +1,15 @@
 """Follows a character's objects, shape keys, bones, layers and materials through renaming. They have no lasting ids."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import bpy
 from bpy.types import Object
 
+from ....mapping.names import unnumbered
 from ....mapping.preset import FRAME, JAW, LAYER, OBJECT, SHAPE_KEY, TEXTURE_KINDS, UV_WARP, Preset, Target, gathered
 from ..detect.inventory import drawing_layers, shape_keys
 from ..drawings.materials import slot_materials
@@ -33,13 +35,17 @@ def names_of(part: Object) -> dict[str, Any]:
 
 
 def same_parts(earlier: Sequence[Mapping[str, Any]], parts: Sequence[Object]) -> list[tuple[Object, Mapping[str, Any]]]:
-    """Each earlier part with the object that has its name, or else its data's name, or else is the only one left."""
+    """Each earlier part with the object that has its name, or else its data's name, or else is the only one left.
+
+    In a copy of the character, the names end in other numbers.
+    """
     pairs, left = [], list(earlier)
     free = dict.fromkeys(parts)
-    for field in ("name", "data"):
-        named = {identity(part)[field]: part for part in reversed(free)}
+    spellings: list[Callable[[str], str]] = [str, unnumbered]
+    for name_of, field in product(spellings, ("name", "data")):
+        named = {name_of(str(identity(part)[field])): part for part in reversed(free)}
         for entry in list(left):
-            if (part := named.pop(entry[field], None)) is not None:
+            if (part := named.pop(name_of(str(entry[field])), None)) is not None:
                 pairs.append((part, entry))
                 left.remove(entry)
                 del free[part]
