@@ -28,17 +28,18 @@ def gaze(shot: Shot, bearing: Bearing, others: Sequence[OtherSpeech], times: Flo
     for number, speaker in enumerate(speakers):
         if speaker and (rows := targets == number).any():
             aim[:, rows] = bearing(speaker, times[rows] * shot.fps)
-    return _in_sight(aim)
+    return np.asarray(aim * np.interp(abs(aim[0]), _OUT_OF_SIGHT, (1, 0)))
 
 
 def all_bearings(shot: Shot, bearing: Bearing, group: Sequence[Line], stretch: FaceStretch) -> Floats:
-    """Degrees [target, left or up, frame] to all that the character may look at in a stretch of strips."""
-    voices = [OtherSpeech(line.start, line.end, each) for line in group for _, each in line.casting.voices]
-    targets = dict.fromkeys(other.speaker for other in _looked_at(shot, [*stretch.others, *voices]))
+    """Degrees [row, frame] of the gaze over a stretch of strips, and to each other voice of the lines' recordings."""
     if not (frames := frames_around(shot, [stretch])):
         return np.zeros(0)
-    every = np.arange(math.ceil(frames[0]), frames[1])
-    return np.array([_in_sight(bearing(each, every)) for each in targets if each and each not in shot.parts])
+    times = np.arange(math.ceil(frames[0]), frames[1]) / shot.fps
+    voices = dict.fromkeys(each for line in group for _, each in line.casting.voices if each not in shot.parts)
+    choices = (stretch.others, *([OtherSpeech(stretch.start, stretch.end, each)] for each in voices))
+    rows = [row for others in choices if _looked_at(shot, others) for row in gaze(shot, bearing, others, times)]
+    return np.array(rows)
 
 
 def frames_around(shot: Shot, stretches: Sequence[FaceStretch]) -> list[float]:
@@ -66,7 +67,3 @@ def _looked_at(shot: Shot, others: Sequence[OtherSpeech]) -> Sequence[OtherSpeec
         return ()
     is_given = shot.look_at and shot.look_at not in shot.parts
     return [OtherSpeech(-math.inf, math.inf, shot.look_at)] if is_given else others
-
-
-def _in_sight(bearings: Floats) -> Floats:
-    return np.asarray(bearings * np.interp(abs(bearings[0]), _OUT_OF_SIGHT, (1, 0)))
