@@ -141,7 +141,8 @@ def detect(holders: Sequence[Holder], presets: Sequence[Preset], forced: bool = 
     pairs += [(viseme, target) for viseme, target in lead.preset.targets() if target.kind == JAW and viseme in covered]
     if all(viseme != TONGUE_UP for viseme, _ in pairs):
         pairs += tongue_targets([holder for holder in holders if holder.kind in (SHAPE_KEY, lead.holder.kind)])
-    return gathered(" + ".join(dict.fromkeys(match.preset.name for match in matches)), pairs)
+    mapping = gathered(" + ".join(dict.fromkeys(match.preset.name for match in matches)), pairs)
+    return replace(mapping, plays_movements=all(match.preset.plays_movements for match in matches))
 
 
 def _pairs(match: _Match) -> list[tuple[str, Target]]:
@@ -204,7 +205,7 @@ def locate(preset: Preset, holders: Sequence[Holder]) -> tuple[Preset, tuple[str
         found += [(viseme, holder.take(target, spelled[holder][target.name])) for holder in places]
         if not places:
             missing.append(target.name)
-    return gathered(preset.name, found), tuple(dict.fromkeys(missing))
+    return preset.with_targets(found), tuple(dict.fromkeys(missing))
 
 
 def _places(target: Target, holders: Sequence[Holder]) -> list[Holder]:
@@ -229,4 +230,4 @@ def portable(located: Preset, holders: Sequence[Holder]) -> Preset:
         anywhere = replace(target, object="")
         everywhere = locate(gathered("", [(viseme, anywhere)]), holders)[0].visemes.get(viseme, ())
         pairs.append((viseme, anywhere if set(everywhere) <= set(located.visemes[viseme]) else target))
-    return gathered(located.name, pairs)
+    return located.with_targets(pairs)

@@ -1,10 +1,11 @@
 """A mapping's rows for the jaw and the lips, which `natural` plays in place of its visemes."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from ..core.mouth.movements import JAW_OPEN, JAW_SEALED, MOVEMENTS
 from ..core.visemes import TONGUE_UP
-from .preset import STEPPED_KINDS, Preset, Target, gathered
+from .preset import STEPPED_KINDS, Preset, Target
 
 
 def as_played(mapping: Preset, columns: Collection[str]) -> Preset:
@@ -16,22 +17,23 @@ def as_played(mapping: Preset, columns: Collection[str]) -> Preset:
     moving = [(row, target) for row, target in pairs if row in MOVEMENTS and target.kind not in STEPPED_KINDS]
     others = [(row, target) for row, target in pairs if row not in MOVEMENTS]
     opening, sealing = ({target.name for row, target in moving if row == name} for name in (JAW_OPEN, JAW_SEALED))
-    if JAW_OPEN not in columns or not opening:
-        return gathered(mapping.name, others)
+    if JAW_OPEN not in columns or not opening or not mapping.plays_movements:
+        return mapping.with_targets(others)
     if sealing <= opening:  # nothing brings the lips back together, so the jaw must close for them
         moving = [pair for pair in moving if pair[0] != JAW_SEALED]
     parts = {target.object for _, target in moving}
     others = [pair for pair in others if pair[1].object not in parts or not _is_viseme_blend(*pair)]
-    return gathered(mapping.name, [*moving, *others])
+    return mapping.with_targets([*moving, *others])
 
 
 def with_row(mapping: Preset, row: str, targets: tuple[Target, ...]) -> Preset:
-    """The mapping with one row changed. An artist who reshapes a viseme wants to see it, so the movements give way."""
+    """The mapping with one row changed. An artist who reshapes a viseme wants to see it, so the movements stop."""
     before, after = (
         {each for each in mix if _is_viseme_blend(row, each)} for mix in (mapping.visemes.get(row, ()), targets)
     )
     rows = {name: mix for name, mix in {**mapping.visemes, row: targets}.items() if mix}
-    return Preset(mapping.name, {name: mix for name, mix in rows.items() if before == after or name not in MOVEMENTS})
+    plays = JAW_OPEN not in rows or (mapping.plays_movements and before == after)
+    return replace(mapping, visemes=rows, plays_movements=plays)
 
 
 def _is_viseme_blend(row: str, target: Target) -> bool:

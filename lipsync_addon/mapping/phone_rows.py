@@ -11,7 +11,7 @@ from ..core.mouth.stand_ins import stand_in
 from ..core.phones import PHONE_ROWS, SHAPE_OF_ROW, row_of
 from ..core.timeline import Frames, Signal
 from ..core.visemes import SHAPES, TONGUE_UP
-from .preset import STEPPED_KINDS, Preset, Target, gathered
+from .preset import STEPPED_KINDS, Preset, Target
 
 
 def split(frames: Frames, rows: Collection[str], whole: bool = False) -> Frames:
@@ -63,7 +63,7 @@ def completed(mapping: Preset) -> Preset:
         for name, amount in stand_in(shape, blending).items():
             usual += _scaled(mapping.visemes[name], amount)
         pairs += [(row, target) for target in usual if _part(target) not in has_own]
-    return gathered(mapping.name, pairs)
+    return mapping.with_targets(pairs)
 
 
 def _part(target: Target) -> tuple[str, bool]:

@@ -1,7 +1,7 @@
 """A preset: each viseme as a weighted mix of targets."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ..core.mouth.movements import MOVEMENTS
@@ -83,9 +83,14 @@ class Preset:
     signs: Signs | None = None
     # Rows of the rest of the face, by exact names. One that is left out is detected, and an empty one stays still.
     face: Mapping[str, tuple[Target, ...]] = field(default_factory=dict)
+    plays_movements: bool = True  # if not, those rows are only kept, and `natural` plays the visemes
 
     def targets(self) -> Iterator[tuple[str, Target]]:
         return ((viseme, target) for viseme, targets in self.visemes.items() for target in targets)
+
+    def with_targets(self, pairs: list[tuple[str, Target]]) -> "Preset":
+        """The same mapping of the mouth, with these (viseme, target) pairs in place of its own."""
+        return replace(gathered(self.name, pairs), plays_movements=self.plays_movements)
 
 
 def gathered(name: str, pairs: list[tuple[str, Target]]) -> Preset:

@@ -23,7 +23,7 @@ from .preset import (
 )
 from .sheets import MAX_CELLS_ACROSS
 
-VERSION = 2
+VERSION = 3
 MAX_CHARACTERS = 5_000_000
 _MAX_NUMBER = 1_000_000
 
@@ -107,7 +107,7 @@ def parse_preset(text: str, source: str, name: str = "") -> Preset:
         raise version.fault(
             Message("is {found}, but this release reads up to {known}", found=version.value, known=VERSION)
         )
-    root.keys_among(("version", "name", "description", "detect", "visemes", "face"))
+    root.keys_among(("version", "name", "description", "detect", "plays_movements", "visemes", "face"))
     visemes, face = root.child("visemes"), root.child("face", {})
     rows = {row.casefold(): row for row in ROWS}
     visemes.keys_among([*ROWS, *(key for key in visemes.keys_among() if key.casefold() in rows and key not in ROWS)])
@@ -116,6 +116,7 @@ def parse_preset(text: str, source: str, name: str = "") -> Preset:
         {rows[key.casefold()]: _mix(visemes.child(key)) for key in visemes.value},
         _signs(root.child("detect")) if "detect" in root.value else None,
         {row: _mix(face.child(row)) for row in face.keys_among(FACE_ROWS)},
+        root.child("plays_movements", True).flag(),
     )
 
 
@@ -183,6 +184,8 @@ def dump_preset(preset: Preset) -> str:
     head: dict[str, object] = {"version": VERSION, "name": preset.name}
     if preset.signs:
         head["detect"] = asdict(preset.signs)
+    if not preset.plays_movements:
+        head["plays_movements"] = False
     entries = [f'  "{key}": {_line(value)}' for key, value in head.items()]
     entries.append(_table("visemes", preset.visemes, ROWS))
     if preset.face:

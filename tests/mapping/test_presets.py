@@ -22,7 +22,7 @@ DRAWN = Preset("Drawn", {"aa": (Target("Mouth", SHEET, value=0, node="Mapping", 
 
 
 def test_a_preset_is_written_in_todays_version():
-    assert json.loads(dump_preset(DRAWN))["version"] == 2
+    assert json.loads(dump_preset(DRAWN))["version"] == 3
 
 
 @pytest.mark.parametrize("preset", [MIXED, DRAWN, *shipped_presets()], ids=lambda preset: preset.name)
@@ -41,7 +41,7 @@ def with_aa(*targets):
         ("[]", "JSON must be a table"),
         pytest.param("[" * 1_000_000, "too large", id="nested"),
         ('{"visemes": {}}', "version is missing"),
-        ('{"version": 3, "future": 1}', "version is 3, but this release reads up to 2"),
+        ('{"version": 4, "future": 1}', "version is 4, but this release reads up to 3"),
         (with_aa({"name": "a", "kind": "sheet", "value": 0}), "visemes.aa[0].grid is missing"),
         (with_aa({"name": "a", "kind": "sheet", "value": 0, "grid": [0, 2]}), "grid[0] must be from 1 to 256"),
         (with_aa({"name": "a", "kind": "uv_warp", "value": 6, "grid": [3, 2]}), "value must be from 0 to 5"),

@@ -57,6 +57,41 @@ def test_an_edit_starts_from_what_was_detected_and_can_be_dropped():
     assert find_rig(head).unmatched == ("tongue_up",)
 
 
+@pytest.mark.parametrize("then", ["reload", "export", "rename"])
+def test_an_edited_movement_is_kept_while_an_edited_viseme_plays(tmp_path, then):
+    head = chosen(mesh("Head", ["jawOpen", "mouthClose", "mouthFunnel", "mouthPucker"]))
+    ops.use_preset(name="ARKit 52")
+    jaw, take = "jawOpen", api.Take(cues=(api.Cue(0.2, 0.8, "aa"),))
+
+    def widest():
+        api.bake(head, take, start=0)
+        return max(over(range(24), lambda: key(head, jaw).value))
+
+    editor().viseme = "[jaw]"
+    editor().weights[0] = 0.2
+    by_movements = widest()
+    editor().viseme = "aa"
+    editor().weights[0] = 0.9
+    by_visemes = widest()
+    assert by_visemes > 2 * by_movements > 0
+
+    if then == "reload":
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+        head = bpy.data.objects["Head"]
+    elif then == "export":
+        ops.export_preset(filepath=str(tmp_path / "Mine.json"))
+        ops.detect_mapping()
+        ops.import_preset(filepath=str(tmp_path / "Mine.json"))
+    else:
+        key(head, "jawOpen").name = jaw = "gape"
+    assert widest() == pytest.approx(by_visemes)
+    ops.preview_viseme(viseme="[jaw]")
+    assert key(head, jaw).value == pytest.approx(0.2)
+    editor().plays_movements = True
+    assert widest() == pytest.approx(by_movements)
+
+
 def test_a_preset_that_matches_nothing_leaves_the_mapping_alone():
     head = chosen(mesh("Head", [*OCULUS, "jawOpen"]))
     ops.use_preset(name="Jaw only")

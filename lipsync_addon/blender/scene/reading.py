@@ -18,7 +18,7 @@ from ...core.settings import Settings
 from ...keys.record import Baked, Record
 from ...mapping.detect import portable
 from ...mapping.face.rig import FaceRig
-from ...mapping.preset import Preset, gathered
+from ...mapping.preset import Preset
 from ...mapping.retarget import Address, Rig
 from ...pipeline.line import Line
 from ...pipeline.lip_seal import Expression
@@ -178,7 +178,7 @@ class Reading:
         if still_there <= set(found.targets()):
             return None
         new = [pair for pair in found.targets() if found.name == renamed.name and pair[0] not in renamed.visemes]
-        whole = gathered(renamed.name, [*(pair for pair in renamed.targets() if pair in still_there), *new])
+        whole = renamed.with_targets([*(pair for pair in renamed.targets() if pair in still_there), *new])
         return portable(whole, all_holders(parts_and_armatures(character)))
 
     @cached_property

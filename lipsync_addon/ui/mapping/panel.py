@@ -124,9 +124,12 @@ def draw_mapping(layout: Any, context: Context) -> None:
     draw_sets(layout, character, state)
     rows = [row for row in ROWS if row in (*EXAMPLES, *state.mapping.visemes, editor.viseme)]
     if JAW_OPEN in state.mapping.visemes:
-        layout.label(text="Jaw and lips, for Natural")
-        _draw_rows(layout, editor, state.mapping, [row for row in rows if row in MOVEMENTS])
-        draw_message(layout, context, Message("If you change a viseme, Natural plays the visemes instead"), "INFO")
+        layout.prop(editor, "plays_movements")
+        movements = layout.column()
+        movements.active = state.mapping.plays_movements
+        _draw_rows(movements, editor, state.mapping, [row for row in rows if row in MOVEMENTS])
+        if state.mapping.plays_movements:
+            draw_message(layout, context, Message("If you change a viseme, Natural plays the visemes instead"), "INFO")
     _draw_rows(layout, editor, state.mapping, [row for row in rows if row not in MOVEMENTS])
     layout.menu("LIPSYNC_MT_sounds")
     header, body = layout.panel("lipsync_face_rows", default_closed=True)

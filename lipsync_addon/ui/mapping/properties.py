@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, FloatVectorProperty, IntVectorProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty, IntVectorProperty, StringProperty
 
 from ...blender.rig.drawings.set_up import follow_mapping
-from ...blender.rig.edit.editing import change_targets
+from ...blender.rig.edit.editing import change_targets, play_movements
 from ...core import face
 from ...core.mouth.movements import MOVEMENT_EXAMPLES
 from ...core.phones import PHONE_EXAMPLES
@@ -51,6 +51,16 @@ def _write(editor: "MappingEditor", field: str, values: Sequence[float]) -> None
         follow_mapping(character)
 
 
+def _plays_movements(_editor: "MappingEditor") -> bool:
+    character = current_character(bpy.context)
+    return not character or state_of(character).mapping.plays_movements
+
+
+def _play_movements(_editor: "MappingEditor", plays: bool) -> None:
+    if character := current_character(bpy.context):
+        play_movements(character, plays)
+
+
 def _set_names() -> list[str]:
     character = current_character(bpy.context)
     return set_names(state_of(character).mapping) if character else []
@@ -65,6 +75,13 @@ class MappingEditor(bpy.types.PropertyGroup):
         description="The mood or angle that drawings added from now on belong to. Leave it empty for one set",
         search=lambda _editor, _context, _typed: _set_names(),
         options=set(),
+    )
+    plays_movements: BoolProperty(
+        name="Jaw and lips, for Natural",
+        description="Natural plays these rows. When off, they are kept and it plays the visemes",
+        options=set(),
+        get=_plays_movements,
+        set=_play_movements,
     )
     weights: FloatVectorProperty(
         name="Weight",

@@ -49,7 +49,7 @@ def find_mapping(character: Object, preset: str | Preset | None = None) -> Found
         found = apply_preset(edited, parts_and_armatures(whole))
         names = {obj.name for obj in objects}
         own = [pair for pair in found.mapping.targets() if (pair[1].object or pair[1].name) in names]
-        return found._replace(mapping=gathered(edited.name, own))
+        return found._replace(mapping=edited.with_targets(own))
     return Found(_detected(objects))
 
 
@@ -99,7 +99,7 @@ def _by_names(objects: Sequence[Object], presets: Sequence[Preset], forced: bool
     )
     pairs = [pair for pair in mapping.targets() if pair[1].kind != JAW]
     hinges = gathered("", [pair for pair in mapping.targets() if pair[1].kind == JAW])
-    return gathered(mapping.name, [*pairs, *locate(hinges, inventory.bone_holders(objects))[0].targets()])
+    return mapping.with_targets([*pairs, *locate(hinges, inventory.bone_holders(objects))[0].targets()])
 
 
 def _by_other_names(

@@ -11,7 +11,7 @@ from ....core.visemes import TONGUE_UP
 from ....mapping import preset
 from ....mapping.choose_drawings import resting_viseme
 from ....mapping.mouth_sets import in_set, set_names
-from ....mapping.preset import ROWS, STEPPED_KINDS, Preset, Target, gathered
+from ....mapping.preset import ROWS, STEPPED_KINDS, Preset, Target
 from ..character import character_of, parts_and_armatures
 from ..control import Control, has_keys
 from ..detect.inventory import drawing_layers
@@ -58,7 +58,7 @@ def _held(mapping: Preset, kinds: Sequence[str], objects: Sequence[Object]) -> P
             for target in targets
             if target.weight == strongest
         ]
-    return gathered(mapping.name, [*(pair for pair in mapping.targets() if pair not in pairs), *held])
+    return mapping.with_targets([*(pair for pair in mapping.targets() if pair not in pairs), *held])
 
 
 def _through_switch(mapping: Preset, whole: Object, objects: Sequence[Object]) -> Preset | None:
@@ -72,7 +72,7 @@ def _through_switch(mapping: Preset, whole: Object, objects: Sequence[Object]) -
     numbers[drawings.get(resting_viseme(drawings), frozenset())] = 0
     index = Target(set_switch.MOUTH, preset.INDEX, object=whole.name)
     pairs = [(viseme, replace(index, value=numbers[drawn])) for viseme, drawn in drawings.items()]
-    return gathered(mapping.name, [*(pair for pair in mapping.targets() if pair[1].kind not in STEPPED_KINDS), *pairs])
+    return mapping.with_targets([*(pair for pair in mapping.targets() if pair[1].kind not in STEPPED_KINDS), *pairs])
 
 
 def _stepped(targets: Sequence[Target]) -> list[Target]:
@@ -90,7 +90,7 @@ def _as_shown(mapping: Preset, objects: Sequence[Object]) -> Preset:
         # A drawing that an earlier bake hid would come back when those keys go.
         if _is_visible(_place(target, objects)) or any(has_keys(control) for control, _ in moves.of(target)):
             pairs.append((first, replace(target, weight=0)))
-    return gathered(mapping.name, pairs)
+    return mapping.with_targets(pairs)
 
 
 def shown_set(mapping: Preset, objects: Sequence[Object]) -> str:

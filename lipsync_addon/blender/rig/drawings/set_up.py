@@ -9,7 +9,7 @@ from bpy.types import Object
 from ....core.messages import LipSyncError, Message
 from ....mapping.library import shipped_presets
 from ....mapping.mouth_sets import MOUTH, in_order, set_names
-from ....mapping.preset import FRAME, INDEX, NODE_NUMBER, SEQUENCE, SHEET, UV_WARP, Preset, Target, gathered
+from ....mapping.preset import FRAME, INDEX, NODE_NUMBER, SEQUENCE, SHEET, UV_WARP, Preset, Target
 from ...keys.ownership import Ownership
 from ..character import character_of, parts_and_armatures
 from ..control import Control, owners_of
@@ -46,7 +46,7 @@ def map_drawings(character: Object, source: Target, names: Sequence[str], sets: 
     part, before = _part(character, source), editable_mapping(character)
     pairs = in_order(drawings_of(source, part), names, sets if len(sets) > 1 else (), shipped_presets())
     kept = [pair for pair in before.targets() if not _is_of(pair[1], source)]
-    mapping = gathered(before.name or character.name, [*kept, *pairs])
+    mapping = replace(before, name=before.name or character.name).with_targets([*kept, *pairs])
     if source.kind == FRAME:
         if set_names(mapping):
             set_switch.check_free(character_of(character), [])

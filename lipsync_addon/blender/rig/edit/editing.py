@@ -58,8 +58,15 @@ def _set_targets(character: Object, viseme: str, targets: Sequence[Target]) -> N
         own = edited_mapping(character) or Preset(character.name, {})
         store_mapping(character, replace(own, face={**chosen_rows(character), viseme: tuple(targets)}))
         return
-    mapping = with_row(editable_mapping(character), viseme, tuple(targets))
-    store_mapping(character, Preset(mapping.name or character.name, mapping.visemes))
+    _store_mouth(character, with_row(editable_mapping(character), viseme, tuple(targets)))
+
+
+def play_movements(character: Object, plays: bool) -> None:
+    _store_mouth(character, replace(editable_mapping(character), plays_movements=plays))
+
+
+def _store_mouth(character: Object, mapping: Preset) -> None:
+    store_mapping(character, replace(mapping, name=mapping.name or character.name))
 
 
 def _targets(character: Object, viseme: str) -> list[Target]:
@@ -161,8 +168,12 @@ def preview(character: Object, viseme: str) -> None:
         start_preview(find_face_rig(character).channels(shown), 0)
         return
     frames = still(viseme)
-    columns = (*frames.columns, *(MOVEMENTS if viseme in MOVEMENTS else ()))
-    start_preview(find_rig(character, columns=columns).channels(frames), 0)
+    if viseme in MOVEMENTS:  # it shows even while the visemes are played
+        mapping = replace(editable_mapping(character), plays_movements=True)
+        rig = find_rig(character, mapping, (*frames.columns, *MOVEMENTS))
+    else:
+        rig = find_rig(character, columns=frames.columns)
+    start_preview(rig.channels(frames), 0)
 
 
 def use_preset(character: Object, name: str) -> None:
@@ -177,7 +188,7 @@ def export_preset(character: Object, path: Path, name: str) -> None:
     mapping = editable_mapping(character)
     if not mapping.visemes:
         raise LipSyncError("'{name}' has no mapping to save yet", name=character.name)
-    write_preset(Preset(name, mapping.visemes, face=chosen_rows(character)), path)
+    write_preset(replace(mapping, name=name, face=chosen_rows(character)), path)
 
 
 def save_preset(character: Object, name: str) -> None:

@@ -10,7 +10,7 @@ import bpy
 from bpy.types import Object
 
 from ....mapping.names import unnumbered
-from ....mapping.preset import FRAME, JAW, LAYER, OBJECT, SHAPE_KEY, TEXTURE_KINDS, UV_WARP, Preset, Target, gathered
+from ....mapping.preset import FRAME, JAW, LAYER, OBJECT, SHAPE_KEY, TEXTURE_KINDS, UV_WARP, Preset, Target
 from ..detect.inventory import drawing_layers, shape_keys
 from ..drawings.materials import slot_materials
 
@@ -79,7 +79,7 @@ class Renames:
         return _IN_PATH.sub(renamed, path) if self.names else path
 
     def in_mapping(self, mapping: Preset) -> Preset:
-        return gathered(mapping.name, [(viseme, self._in_target(target)) for viseme, target in mapping.targets()])
+        return mapping.with_targets([(viseme, self._in_target(target)) for viseme, target in mapping.targets()])
 
     def _in_target(self, target: Target) -> Target:
         part = self.objects.get(target.object, target.object)
