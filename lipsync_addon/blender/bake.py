@@ -23,6 +23,7 @@ from .keys import records
 from .keys.mouth_check import check_mouth_moves
 from .keys.writer import save_records
 from .rig import end_preview
+from .rig.character import hierarchy_read_once
 from .rig.edit.store import stored_text
 from .scene import measure_strips
 from .scene.reading import Order, Reading, Sources
@@ -36,7 +37,8 @@ NOT_FOLLOWED = Message("Click Bake Lip Sync to see this edit on the mouth")
 def plans_of(orders: Sequence[Order]) -> list[Plan]:
     """For looking only: it changes nothing, so a panel may call it."""
     sources = Sources()
-    return [Reading(order, sources).plan() for order in orders]
+    with hierarchy_read_once():
+        return [Reading(order, sources, skim=True).plan() for order in orders]
 
 
 def bake(
@@ -151,7 +153,8 @@ def _read(orders: Sequence[Order], takes: Takes | None = None) -> tuple[Sources,
     end_preview()
     migration.migrate()
     sources = Sources("all", takes)
-    readings = [Reading(order, sources) for order in orders]
+    with hierarchy_read_once():
+        readings = [Reading(order, sources) for order in orders]
     for reading in readings:
         records.settle(reading.found)
         reading.shot = keys1.recognised(reading, reading.order.scene)

@@ -26,6 +26,8 @@ class TakenApart(NamedTuple):
 
 def take_apart(record: Record, sound_shifts: Mapping[str, Collection[float]]) -> TakenApart:
     """`sound_shifts` gives, by line, the frames by which its strips have moved since it was baked."""
+    if all(map(_is_as_written, record.curves.values())):
+        return TakenApart(replace(record, polish=()), set())
     moves = _moves(record, sound_shifts)
     lines = [
         move.reclocked(line) if move and move != STILL else line for line, move in zip(record.lines, moves, strict=True)
@@ -36,7 +38,7 @@ def take_apart(record: Record, sound_shifts: Mapping[str, Collection[float]]) ->
     curves, polish, incomplete = {}, list[Polish](), set()
     restored = with_written_keys(record, shifted, deleted)
     for name, found in record.curves.items():
-        if not shifted and not found.written[:, REPLACES_NEXT].any() and _is_as_written(found):
+        if not shifted and _is_as_written(found):
             curves[name] = found
             continue
         curve = restored.get(name, found)
@@ -59,7 +61,9 @@ def _has_written_keys(curve: Curve) -> bool:
 
 
 def _is_as_written(curve: Curve) -> bool:
-    return _has_written_keys(curve) and not (curve.written[:, ROLE] == POSE).any()
+    """And without polish."""
+    written = curve.written
+    return _has_written_keys(curve) and not ((written[:, ROLE] == POSE) | (written[:, REPLACES_NEXT] > 0)).any()
 
 
 def _moves(record: Record, sound_shifts: Mapping[str, Collection[float]]) -> list[Move | None]:

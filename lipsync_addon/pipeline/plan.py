@@ -41,7 +41,7 @@ class Plan:
         self.records = [each.record for each in taken_apart]
         self._incomplete = {key for each in taken_apart for key in each.incomplete}
 
-        # The part with the most speech says where a line's keys are.
+        # The part with the most speech says where a line's keys are. One that was only skimmed has not moved.
         self._places: dict[str, list[tuple[Baked, float]]] = defaultdict(list)
         for record in sorted(
             self.records, key=lambda record: -sum(len(curve.speech) for curve in record.curves.values())

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Indices
 from ..core.edits.directions import Directions
 from ..core.edits.rereading import Rereading
 from ..core.mouth.movements import MOVEMENTS
@@ -90,10 +90,10 @@ class Character(Protocol):
     def expression(self, rig: Rig, own: Callable[[Address], Floats]) -> Expression:
         """The face under a line, where `own` gives the value of any number on each of its frames."""
 
-    def estimated_bearing(self, target: int, frames: Floats) -> Floats:
-        """Degrees [left or up, frame] by which an object, or its eyes, lie off the nose, to judge by keys alone."""
+    def estimated_bearing(self, targets: Indices, frames: Floats) -> Floats:
+        """Degrees [left or up, frame] by which each frame's object, or its eyes, lie off the nose, by keys alone."""
 
-    def evaluated_bearing(self, target: int, frames: Floats, later: Collection[float] = ()) -> Floats:
+    def evaluated_bearing(self, targets: Indices, frames: Floats, later: Collection[float] = ()) -> Floats:
         """The same as the scene plays it, which only a bake may ask. It will ask as far as the `later` frames."""
 
 

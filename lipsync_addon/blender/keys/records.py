@@ -1,5 +1,6 @@
 """Keeps a record on each slot of an Action that holds baked keys, and finds it again wherever the curves have gone."""
 
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -100,11 +101,18 @@ def lines_in(layer: Layer) -> tuple[Baked, ...]:
     return versions.lines(stored(layer))
 
 
-def find(owners: Iterable[bpy.types.ID], strays: Sequence[Place], fps: float) -> list[Found]:
-    """The record of each layer: its own, or else the one among the `strays` whose lines are on its curves."""
+def find(owners: Iterable[bpy.types.ID], strays: Sequence[Place], fps: float, skim: bool = False) -> list[Found]:
+    """The record of each layer: its own, or else the one among the `strays` whose lines are on its curves.
+
+    With `skim`, one that is as it was baked and has no polish comes without its curves, which take long to read.
+    """
     found, candidates = list[Found](), list[Found]()
     for owner in owners:
-        found += (load(Place.of(layer), layer, owner, fps) for layer in recorded_layers(owner))
+        for layer in recorded_layers(owner):
+            if skim and (digest := stored(layer).get("digest")) and digest == _digest(layer):
+                found.append(Found(layer, Place.of(layer), Record(lines_in(layer), owner=owner, slid=layer.slid)))
+            else:
+                found.append(load(Place.of(layer), layer, owner, fps))
         bare = [layer for layer in layers(owner) if not stored(layer)] if strays else []
         candidates += (load(place, layer, owner, fps) for layer in bare for place in strays)
     taken: set[object] = set()
@@ -117,15 +125,15 @@ def find(owners: Iterable[bpy.types.ID], strays: Sequence[Place], fps: float) ->
 
 def _fit(record: Record, place: Place, fps: float) -> int:
     """The teeth's curves are all among the head's, so what the layer lacks of a record counts against it."""
-    return 2 * sum(bool(len(curve.now)) for curve in record.curves.values()) - len(_unpacked(place, fps).curves)
+    return 2 * sum(bool(len(curve.now)) for curve in record.curves.values()) - len(unpacked(place, fps).curves)
 
 
 def _holds_lines(record: Record) -> bool:
-    has_marks = any(curve.mark >= 0 and curve.mark in marks_of(curve.now)[0] for curve in record.curves.values())
+    has_marks = any(curve.mark >= 0 and _has_mark(curve.now, curve.mark) for curve in record.curves.values())
     return has_marks or bool(find_by_shape(record, range(len(record.lines))))
 
 
-def _unpacked(place: Place, fps: float) -> Record:
+def unpacked(place: Place, fps: float) -> Record:
     return versions.record(place.stored, dict, fps)
 
 
@@ -134,7 +142,7 @@ def last_played(place: Place, fps: float) -> dict[CurveName, Floats]:
     curves = layer.curves if (layer := place.layer) else {}
     return {
         name: points.read(curves[name]) if name in curves and curves[name].keyframe_points else curve.written
-        for name, curve in _unpacked(place, fps).curves.items()
+        for name, curve in unpacked(place, fps).curves.items()
     }
 
 
@@ -149,11 +157,12 @@ def load(place: Place, layer: Layer, owner: bpy.types.ID, fps: float) -> Found:
 
     record = versions.record(place.stored, read, fps)
     read(record.curves)
-    marks = {name: marks_of(keys.get(name, k.NONE))[0] for name in record.curves}
-    names = {name: name for name, curve in record.curves.items() if curve.mark < 0 or curve.mark in marks[name]}
+    names = {name: name for name, curve in record.curves.items() if _has_mark(keys.get(name, k.NONE), curve.mark)}
     lost = [name for name in record.curves if name not in names]
     # Keys were cut and pasted, and are the artist's, unless their property has gone or swapped its name with another.
-    if renamed := [name for name in lost if not has_value(owner, *name) or marks[name].max(initial=-1) >= 0]:
+    if renamed := [
+        name for name in lost if not has_value(owner, *name) or (marks_of(keys.get(name, k.NONE))[0] >= 0).any()
+    ]:
         carriers = {name: Counter(marks_of(each)[0].tolist()) for name, each in read().items() if name not in names}
         for name in renamed:
             mark = record.curves[name].mark
@@ -170,6 +179,10 @@ def load(place: Place, layer: Layer, owner: bpy.types.ID, fps: float) -> Found:
     }
     record = replace(record, curves=present, owner=owner, slid=layer.slid, others_now=others(curves, present))
     return Found(layer, place, record)
+
+
+def _has_mark(keys: Floats, mark: int) -> bool:
+    return mark < 0 or mark in marks_of(keys[:1])[0] or mark in marks_of(keys)[0]
 
 
 def others(curves: Mapping[CurveName, bpy.types.FCurve], baked: Collection[CurveName]) -> Floats:
@@ -190,5 +203,23 @@ def settle(found: Sequence[Found]) -> None:
             Place.of(layer).store(None)
 
 
-def save(layer: Layer, record: Record) -> None:
-    Place.of(layer).store(record.packed() if record.lines and record.curves else None)
+def save(layer: Layer, record: Record, is_as_baked: bool = False) -> None:
+    packed = record.packed() if record.lines and record.curves else None
+    Place.of(layer).store(packed | {"digest": _digest(layer)} if packed and is_as_baked else packed)
+
+
+def _digest(layer: Layer) -> str:
+    """Of the shape of all the slot's curves."""
+    digest = 0
+    for (path, _), curve in layer.curves.items():
+        keys, digest = curve.keyframe_points, zlib.crc32(path.encode(), digest)
+        numbers, kinds = np.empty(2 * len(keys), np.float32), np.empty(len(keys), np.int32)
+        for name, values in (
+            ("co", numbers),
+            ("handle_left", numbers),
+            ("handle_right", numbers),
+            ("interpolation", kinds),
+        ):
+            keys.foreach_get(name, values)
+            digest = zlib.crc32(values.data, digest)
+    return str(digest)

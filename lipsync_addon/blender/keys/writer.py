@@ -160,7 +160,7 @@ def _write(owner: bpy.types.ID, layer: Layer, record: Record, keeps_modifiers: b
             settled = points.write(curves[name], marked(written, curve.mark, np.arange(len(written))))
             columns = settled[:, : k.KEY_TYPE + 1], written[:, k.KEY_TYPE + 1 :]
             spoken[name] = replace(curve, written=np.hstack(columns, dtype="<f4"))  # as it is stored
-    records.save(layer, replace(record, curves=spoken, others=records.others(layer.curves, spoken)))
+    records.save(layer, replace(record, curves=spoken, others=records.others(layer.curves, spoken)), not record.polish)
     layer.action.update_tag()
 
 

@@ -1,7 +1,10 @@
 """Which objects make up one character."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -19,6 +22,14 @@ from .edit.store import stored_text
 _FACE_PART = re.compile(r"teeth|tooth|tongue|gum|jaw|beard|mustache|moustache|brow|lash|eye|歯|舌", re.IGNORECASE)
 
 
+class _Hierarchy(NamedTuple):
+    children: dict[Object | None, list[Object]]
+    deformed: list[tuple[Object, set[Object]]]  # each with its armatures
+
+
+_read: list[_Hierarchy] = []
+
+
 def _armatures(obj: Object) -> list[Object]:
     """The armatures that deform an object."""
     found = [
@@ -29,13 +40,36 @@ def _armatures(obj: Object) -> list[Object]:
     return [armature for armature in found if armature]
 
 
+@contextmanager
+def hierarchy_read_once() -> Iterator[None]:
+    """For looking at many characters, while no object is added, removed or given another parent."""
+    _read.append(_hierarchy())
+    try:
+        yield
+    finally:
+        _read.pop()
+
+
+def _hierarchy() -> _Hierarchy:
+    found = _Hierarchy(defaultdict(list), [])
+    for obj in bpy.data.objects:
+        found.children[obj.parent].append(obj)
+        if obj.users and (armatures := _armatures(obj)):
+            found.deformed.append((obj, set(armatures)))
+    return found
+
+
 def parts(character: Object) -> list[Object]:
     """The object, its descendants, and whatever an armature among them deforms."""
-    found = dict.fromkeys([character, *character.children_recursive])
-    if any(obj.type == "ARMATURE" for obj in found):
-        for obj in bpy.data.objects:
-            if obj not in found and obj.users and any(armature in found for armature in _armatures(obj)):
-                found |= dict.fromkeys([obj, *obj.children_recursive])
+    children, deformed = _read[-1] if _read else _hierarchy()
+
+    def family(obj: Object) -> list[Object]:
+        return [obj, *(each for child in children[obj] for each in family(child))]
+
+    found = dict.fromkeys(family(character))
+    for obj, armatures in deformed:
+        if obj not in found and not found.keys().isdisjoint(armatures):
+            found |= dict.fromkeys(family(obj))
     # The linked originals of overridden parts can still point at the character.
     replaced = {obj.override_library.reference for obj in found if obj.override_library}
     return [obj for obj in found if obj not in replaced]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Indices
 from ...core.face import BLINK
 from ...keys.record import Record
 from ...keys.take_apart import take_apart
@@ -53,17 +53,32 @@ class HeadPositions:
             lambda address: self.unanimated[address](address) if address in self.unanimated else get_value(*address),
         )
         self._eyes = cache(lambda uid: _eyes_of(by_uid(bpy.data.objects, uid)))
+        self.loaded: dict[tuple[Layer, Any], Record] = {}  # by layer and owner, the records that are read already
+        self._estimated, self._still = cache(self._estimate), dict[int, Floats]()
         self._tracks: dict[int, tuple[tuple[float, float], Floats, Floats]] = {}
 
-    def estimated_bearing(self, seer: int, target: int, frames: Floats) -> Floats:
-        eyes, other = self._eyes(seer), self._eyes(target)
-        seen = self._carrying(other.obj, other.bone, frames, (other.bone, other.neck)) @ np.append(other.place, 1)
-        return bearing(self._carrying(eyes.obj, eyes.bone, frames), eyes.axes, eyes.place, seen[:, :3])
+    def estimated_bearing(self, seer: int, targets: Indices, frames: Floats) -> Floats:
+        eyes, seen = self._eyes(seer), _each(targets, frames, lambda uid, at: self._estimated(uid, at.tobytes()))
+        return bearing(self._carrying(eyes.obj, eyes.bone, frames), eyes.axes, eyes.place, seen)
 
-    def evaluated_bearing(self, seer: int, target: int, frames: Floats, later: Collection[float] = ()) -> Floats:
+    def evaluated_bearing(self, seer: int, targets: Indices, frames: Floats, later: Collection[float] = ()) -> Floats:
         """It is quicker to evaluate at once as far as the frames that will be asked for `later`."""
-        eyes, seen = self._eyes(seer), self._evaluated(target, frames, later) @ np.append(self._eyes(target).place, 1)
-        return bearing(self._evaluated(seer, frames, later), eyes.axes, eyes.place, seen[:, :3])
+        eyes = self._eyes(seer)
+        seen = _each(
+            targets, frames, lambda uid, at: self._evaluated(uid, at, later) @ np.append(self._eyes(uid).place, 1)
+        )
+        return bearing(self._evaluated(seer, frames, later), eyes.axes, eyes.place, seen)
+
+    def _estimate(self, uid: int, frames: bytes) -> Floats:
+        """Where the eyes are, with the head at rest. All who listen to a line ask for the same frames."""
+        eyes = self._eyes(uid)
+        if (still := self._still.get(uid)) is not None:
+            return still
+        asked = np.frombuffer(frames)
+        points = self._carrying(eyes.obj, eyes.bone, np.append(asked, 0), (eyes.bone, eyes.neck)) @ np.append(
+            eyes.place, 1
+        )
+        return self._still.setdefault(uid, points) if len(points) == 1 else points[:-1]
 
     def _evaluated(self, uid: int, frames: Floats, later: Collection[float]) -> Floats:
         """As `_carrying`."""
@@ -81,11 +96,12 @@ class HeadPositions:
         return matrices @ np.linalg.inv(eyes.obj.data.bones[eyes.bone].matrix_local) if eyes.bone else matrices
 
     def _taken_apart(self, layer: Layer, owner: Any) -> Record | None:
-        return (
-            take_apart(records.load(records.Place.of(layer), layer, owner, key_rate_of(self.scene)).record, {}).record
-            if records.stored(layer)
-            else None
-        )
+        record = self.loaded.get((layer, owner))
+        if record and not record.curves:  # skimmed, and so as it is stored
+            return records.unpacked(records.Place.of(layer), key_rate_of(self.scene))
+        if not record and records.stored(layer):
+            record = records.load(records.Place.of(layer), layer, owner, key_rate_of(self.scene)).record
+        return record and take_apart(record, {}).record
 
     def _carrying(self, obj: Any, bone: str, frames: Floats, at_rest: Collection[str] = ()) -> Floats:
         """The matrices that take a point of the object at rest to where the bone has it in the world."""
@@ -120,6 +136,14 @@ class HeadPositions:
             return np.array([place.matrix_basis])
         location, rotation, scale = (np.array([self._own.values(each, frames) for each in row]) for row in addresses)
         return basis_matrices(location, rotation, scale, place.rotation_mode)
+
+
+def _each(targets: Indices, frames: Floats, points_of: Callable[[int, Floats], Floats]) -> Floats:
+    """[frame, 3]: where each frame's target is."""
+    points = np.zeros((len(frames), 4))
+    for uid in set(targets.tolist()):
+        points[targets == uid] = points_of(uid, frames[targets == uid])
+    return points[:, :3]
 
 
 def _eyes_of(obj: Any) -> EyePlace:

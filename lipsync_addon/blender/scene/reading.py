@@ -12,7 +12,7 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Object, Scene
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Indices
 from ...core.messages import LipSyncError
 from ...core.settings import Settings
 from ...keys.record import Baked, Record
@@ -122,7 +122,8 @@ class Sources:
 class Reading:
     """An order as a `Shot` and as a `Character`, and the way back from those to Blender's data."""
 
-    def __init__(self, order: Order, sources: Sources) -> None:
+    def __init__(self, order: Order, sources: Sources, skim: bool = False) -> None:
+        """With `skim` it is quicker, but only good for looking."""
         self.order, self.sources = order, sources
         scene, character, fps = order.scene, order.character, key_rate_of(order.scene)
         controllers = outside_controllers(parts_and_armatures(character))
@@ -131,10 +132,11 @@ class Reading:
         own = owners(character)
         self.parts = owners_in(controllers) | own
         self.strays = sources.strays(state.known_anywhere, self.parts)
-        self.found = records.find(self.parts, self.strays, fps)
+        self.found = records.find(self.parts, self.strays, fps, skim)
         self.sliders = Sliders(scene, state.rests, [*self.strays, *(each.place for each in self.found)])
         self.heads.unanimated |= dict.fromkeys(state.rests, self.sliders.value)
         found = [(layer, self.sliders.under(record)) for layer, _, record in self.found]
+        self.heads.loaded |= {(layer, record.owner): record for layer, record in found}
         lines = [(line, record.owner) for _, record in found for line in record.lines]
         # An armature or a board of sliders outside the character may hold the lines of others too.
         inner = owners_in(parts(character))
@@ -205,11 +207,11 @@ class Reading:
     def expression(self, rig: Rig, own: Callable[[Address], Floats]) -> Expression:
         return read_expression(rig, own, self.parts, self.order.settings.nla)
 
-    def estimated_bearing(self, target: int, frames: Floats) -> Floats:
-        return self.heads.estimated_bearing(self.order.character.session_uid, target, frames)
+    def estimated_bearing(self, targets: Indices, frames: Floats) -> Floats:
+        return self.heads.estimated_bearing(self.order.character.session_uid, targets, frames)
 
-    def evaluated_bearing(self, target: int, frames: Floats, later: Collection[float] = ()) -> Floats:
-        return self.heads.evaluated_bearing(self.order.character.session_uid, target, frames, later)
+    def evaluated_bearing(self, targets: Indices, frames: Floats, later: Collection[float] = ()) -> Floats:
+        return self.heads.evaluated_bearing(self.order.character.session_uid, targets, frames, later)
 
     def has(self, address: Address) -> bool:
         return address.owner in self.parts and has_value(*address)

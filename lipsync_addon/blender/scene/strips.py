@@ -13,7 +13,7 @@ from ...core.warps import Warp
 from ...pipeline.line import Casting, Line, Source
 from ...pipeline.shot import digest_of
 from ..compat import sequencer_scene, strip_frames
-from ..rig import parts
+from ..rig.character import hierarchy_read_once, parts
 from .sources import absolute, fps_of, packed_digest
 from .speakers import cast, channel_speakers, scene_of, transcript_in, voice_speakers_in
 from .strip_settings import Sampling, StripSettings
@@ -37,7 +37,8 @@ def speakers(scene: bpy.types.Scene) -> list[tuple[bpy.types.Scene, bpy.types.Ob
     objects = {obj.session_uid: obj for obj in bpy.data.objects}
     speaking = (objects[speaker] for line in strip_lines(scene) for speaker in line.casting.speakers)
     characters = list(dict.fromkeys([*speaking, *cast(scene)]))
-    inner = {part for character in characters for part in parts(character)[1:]}
+    with hierarchy_read_once():
+        inner = {part for character in characters for part in parts(character)[1:]}
     placed = ((scene_of(character, scene), character) for character in characters if character not in inner)
     return [(own, character) for own, character in placed if own]
 

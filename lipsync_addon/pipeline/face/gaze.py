@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Indices
 from ...playback.face import MARGIN
 from ..line import Line
 from ..shot import Shot
@@ -14,7 +14,7 @@ from .stretches import FaceStretch, OtherSpeech
 _REACTION = 0.15  # seconds until the eyes are on whoever has begun to speak
 _OUT_OF_SIGHT = (100.0, 140.0)  # degrees over which a character gives up looking
 
-Bearing = Callable[[int, Floats], Floats]  # see `Character.estimated_bearing`
+Bearing = Callable[[Indices, Floats], Floats]  # see `Character.estimated_bearing`
 
 
 def gaze(shot: Shot, bearing: Bearing, others: Sequence[OtherSpeech], times: Floats) -> Floats:
@@ -22,12 +22,10 @@ def gaze(shot: Shot, bearing: Bearing, others: Sequence[OtherSpeech], times: Flo
     aim, others = np.zeros((2, len(times))), _looked_at(shot, others)
     if not others:
         return aim
-    speakers = list(dict.fromkeys(other.speaker for other in others))
     latest = (np.searchsorted([other.start + _REACTION for other in others], times) - 1).clip(0)
-    targets = np.array([speakers.index(other.speaker) for other in others])[latest]
-    for number, speaker in enumerate(speakers):
-        if speaker and (rows := targets == number).any():
-            aim[:, rows] = bearing(speaker, times[rows] * shot.fps)
+    targets = np.array([other.speaker or 0 for other in others])[latest]
+    if (rows := targets > 0).any():
+        aim[:, rows] = bearing(targets[rows], times[rows] * shot.fps)
     return np.asarray(aim * np.interp(abs(aim[0]), _OUT_OF_SIGHT, (1, 0)))
 
 
