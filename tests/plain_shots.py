@@ -70,6 +70,10 @@ class Takes:
         return self.revisions.get(line.name, "")
 
 
+def _for_each(degrees, targets, frames):
+    return sum(np.where(targets == target, degrees(target, frames), 0) for target in set(targets.tolist()))
+
+
 class Ann:
     """A `Character`, with the one record that her bakes are kept in."""
 
@@ -101,11 +105,11 @@ class Ann:
     def expression(self, _rig, own):
         return Expression(own)
 
-    def estimated_bearing(self, target, frames):
-        return np.outer([1, 0], self.estimated(target, frames))
+    def estimated_bearing(self, targets, frames):
+        return np.outer([1, 0], _for_each(self.estimated, targets, frames))
 
-    def evaluated_bearing(self, target, frames, later=()):
-        return np.outer([1, 0], self.evaluated(target, frames))
+    def evaluated_bearing(self, targets, frames, later=()):
+        return np.outer([1, 0], _for_each(self.evaluated, targets, frames))
 
     def plan(self, *lines, afresh=(), redo=False, **fields):
         fields = {"records": [self.record], "kept": self.kept, "known": self.known} | fields

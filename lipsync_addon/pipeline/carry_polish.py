@@ -34,7 +34,7 @@ class Carried(NamedTuple):
 def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
     shot, discarded = plan.shot, {plan.past[line].key for line in plan.afresh if line in plan.past}
     lifted = [each for record in plan.records for each in record.polish if each.line.key in plan.dropped]
-    # The keys of a line that version 1 baked are put aside whole.
+    # The keys of an unsure line are put aside whole.
     lifted = [each for each in lifted if each.line.key not in discarded and not each.line.unsure]
     lifted += [Polish(plan.baked[key]) for key in plan.dropped - discarded if _is_nudge_left(plan, key)]
     earlier = [each for each in shot.kept if each.line.key not in discarded]
@@ -81,7 +81,7 @@ def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
 
 def _nudge(plan: Plan, key: str) -> float:
     matches = plan.matches.get(key)
-    return plan.nudge_of(matches[0]) if matches else plan.baked[key].nudge
+    return plan.nudge_of(matches[0]) if matches else plan.nudge_without_strip(key)
 
 
 def _is_nudge_left(plan: Plan, key: str) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -33,6 +33,7 @@ class Plan:
         self, shot: Shot, character: Character, takes: Takes, afresh: Collection[Line] = (), redo: bool = False
     ) -> None:
         """The lines in `afresh` are to lose their polish. With `redo`, lines that are up to date are baked too."""
+        self.stamp = cache(self._stamp)
         self.shot, self.character, self.takes, self.afresh, self._redo = shot, character, takes, afresh, redo
         stored = {old.key: old for record in shot.records for old in record.lines if old.key not in shot.foreign}
         self.matches, deleted = match_strips(shot, list(stored.values()))
@@ -142,7 +143,7 @@ class Plan:
         wirings += [self.character.face_rig().controls] if self.face_stretches else []
         return self.character.mapping_digest(), "".join(map(_wiring, wirings))
 
-    def stamp(self, group: Group) -> str:
+    def _stamp(self, group: Group) -> str:
         """Of the lines' content and place, and of those settings that are not at their default."""
         shot, usual = self.shot, asdict(Motion())
         lines = [
@@ -190,13 +191,20 @@ class Plan:
                 earlier, old, own = [replace(old, nudge=own), *earlier], None, 0.0
         for each in earlier if not own and self.can_hear(line) else ():
             is_reread = each.digest in shot.rereadings and shot.rereadings[each.digest][0] == line.source.digest
-            if is_reread or (not old and each.id == line.id and has_sound_of(shot, each, line)):
+            is_free = line.is_strip and each.is_strip and all(other.id != each.id for other in shot.lines)
+            if is_reread or (not old and (each.id == line.id or is_free) and has_sound_of(shot, each, line)):
                 return each.nudge
         return own
 
     def nudge_of(self, line: Line) -> float:
         """That of the keys which it has now, whichever take they were baked from."""
         return round(self.past[line].nudge + (self._drift(line) or 0.0), 6)
+
+    def nudge_without_strip(self, key: str) -> float:
+        old = self.baked[key]
+        moment = np.array([max(old.heard[0], 0.0)])
+        moved = float((old.frames_at(moment) / old.fps - old.played_at(moment))[0])
+        return round(moved, 6) if abs(moved - old.nudge) <= NUDGE and old.clocks[0].rate == old.fps else old.nudge
 
     def is_astray(self, line: Line) -> bool:
         """Whether its keys were moved far from its sound, or scaled."""

@@ -261,6 +261,18 @@ def test_a_nudge_of_only_the_speech_leaves_the_heads_own_keys(blocked, baked):
     assert pose() == pytest.approx(blocked, abs=1e-4)
 
 
+def test_a_nudge_comes_back_with_a_strip_that_was_deleted(scene, tmp_path):
+    add_strip(tmp_path, "a", 21, seconds=4, **SPEECH).lipsync_speaker = actor()
+    api.bake_dialogue()
+    move_keys(-2)
+    nudged = shown(FRAMES)
+    scene.sequence_editor.strips.remove(a_strip())
+    api.bake_dialogue()
+    add_strip(tmp_path, "a", 21, seconds=4, **SPEECH).lipsync_speaker = ann()
+    api.bake_dialogue()
+    assert shown(FRAMES) == pytest.approx(nudged, abs=1e-4)
+
+
 def test_keys_that_are_cut_and_pasted_on_another_shape_are_the_artists(baked):
     animate(block("mouthSmile"), {0: 0})
     select_keys(ann(), lambda curve, _key: "viseme_ih" in curve.data_path)

@@ -64,7 +64,7 @@ class Day:
             rig = actor(name, x)
             for control in (*chance.sample(range(HEAD), 3), HEAD, BODY):
                 owner, path, index = controls(rig)[control]
-                for frame in chance.sample(range(-20, 400), 4):
+                for frame in chance.sample(range(1, 400), 4):
                     owner.keyframe_insert(path, index=index if "bones" in path and control < HEAD else -1, frame=frame)
                     self.curve(name, control).keyframe_points.insert(
                         frame, 2 if control == DRAWING else chance.random() * 0.3

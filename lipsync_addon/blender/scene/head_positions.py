@@ -25,7 +25,7 @@ from ..rig.detect.face import heads
 from ..rig.detect.inventory import shape_key_holders
 from ..values import get_value, read_all
 from .evaluate_motion import evaluate_motion
-from .own_curves import OwnCurves
+from .own_curves import OwnCurves, indirect_curves, playing_curves
 from .sources import by_uid, key_rate_of
 
 _FACING_FRONT = np.array([[1.0, 0, 0], [0, -1, 0], [0, 0, 1]])
@@ -114,6 +114,8 @@ class HeadPositions:
         return matrices
 
     def _world(self, obj: Any, frames: Floats) -> Floats:
+        if obj.constraints and _stands_still(obj, set()):
+            return np.array([obj.matrix_world])
         if not (parent := obj.parent):
             return self._basis(obj, frames)
         bone = parent.pose.bones.get(obj.parent_bone) if obj.parent_type == "BONE" and parent.pose else None
@@ -136,6 +138,16 @@ class HeadPositions:
             return np.array([place.matrix_basis])
         location, rotation, scale = (np.array([self._own.values(each, frames) for each in row]) for row in addresses)
         return basis_matrices(location, rotation, scale, place.rotation_mode)
+
+
+def _stands_still(obj: Any, seen: set[Any]) -> bool:
+    """Whether nothing that places an object is animated, so that the playhead does not matter."""
+    placing = {obj.parent, *(getattr(constraint, "target", None) for constraint in obj.constraints)} - {None, *seen}
+    data = obj.animation_data
+    curves = (*indirect_curves(data), *playing_curves([data])) if data else ()
+    # The bones of the object itself do not move it.
+    moves = any(seen or not curve.data_path.startswith("pose.") for curve in curves)
+    return not moves and obj.type != "CURVE" and all(_stands_still(each, seen | {obj}) for each in placing)
 
 
 def _each(targets: Indices, frames: Floats, points_of: Callable[[int, Floats], Floats]) -> Floats:
