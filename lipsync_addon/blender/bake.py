@@ -49,11 +49,11 @@ def bake(
     With `afresh` the picked lines lose their polish. With `redo` no line counts as up to date. The lines in
     `carry_to`, or all if it is empty, get the polish and edits of the takes that they have replaced.
     """
-    for order in orders:
-        yield from measure_strips.measure(order.lines or ())
-        yield from measure_strips.measure(
-            line for line in strip_lines(order.scene) if line.id or (line.casting.speakers and not order.lines)
-        )
+    scenes, is_dialogue = {order.scene for order in orders}, not all(order.lines for order in orders)
+    strips = (
+        line for scene in scenes for line in strip_lines(scene) if line.id or (is_dialogue and line.casting.speakers)
+    )
+    yield from measure_strips.measure([*(line for order in orders for line in order.lines or ()), *strips])
     migration.migrate()
     hearing = hearing_of(takes := Takes())
     with ExitStack() as undo:

@@ -197,7 +197,10 @@ def _refuse_a_still_mouth(plans: Sequence[Plan], hearing: Hearing, report: Repor
     picked = [line for plan in plans for line in plan.shot.picked or () if not plan.is_locked(line)]
     if picked and all(map(hearing.is_silent, picked)):
         raise no_speech(picked[0])
-    if not report.frames and not report.up_to_date and not report.removed:
+    if report.frames or report.up_to_date or report.removed:
+        return
+    report.removed = sum(len(plan.dropped) for plan in plans)  # all their words were deleted
+    if not report.removed:
         if redone := [group for plan in plans for group in plan.redone]:
             raise no_speech(redone[0][0])
         raise LipSyncError("No strip is heard that has a speaker: assign strips or channels to characters")

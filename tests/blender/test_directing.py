@@ -217,3 +217,9 @@ def test_a_retyped_word_changes_only_its_own_cues_and_outlasts_a_new_analysis(sc
     for outside in ((0, word.start), (word.end, 99)):
         assert after.cropped(*outside).cues == before.cropped(*outside).cues
     assert series("FF", range(round(24 * word.start) - 1, round(24 * word.end)), "Lips").max() > 0.9
+
+
+def test_deleting_every_word_brings_the_mouth_to_rest(strip):
+    line = api.edit(strip="a")
+    line.delete(line.take.words)
+    assert not shown(FRAMES).any()

@@ -178,6 +178,17 @@ def test_a_retimed_strip_is_baked_as_it_plays_with_its_polish(scene, tmp_path, n
     assert closure_frame() - start == pytest.approx(40 + 12.5 * slower, abs=1.5)
 
 
+def test_a_retimed_meta_strip_that_is_as_long_as_its_contents_is_followed(scene, tmp_path):
+    meta = make_meta(scene, strip := add_strip(tmp_path, "a"))
+    api.bake("Ann", strip="a")
+    scene.frame_set(5)
+    with in_sequencer(scene, meta):
+        bpy.ops.sequencer.retiming_freeze_frame_add(duration=12)
+    assert strip_frames(meta).content_length == strip_frames(strip).content_length
+    api.bake("Ann", strip="a")
+    assert closure_frame() == pytest.approx(22, abs=2)  # and not 13
+
+
 @pytest.mark.program
 def test_a_strip_with_two_speeds_is_followed_through_both(scene, tmp_path):
     if bpy.app.version < (5, 1):

@@ -93,7 +93,7 @@ def _lines_in(
         strip.channel < len(parent.channels) and settings.is_muted(parent.channels[strip.channel])
     )
     if strip.type == "META":
-        chain = (*metas, (strip, _differs_from_contents(strip)))
+        chain = (*metas, strip)
         for line in (line for inner in strip.strips for line in _lines_in(inner, strip, scene, fps, settings, chain)):
             # What was measured has been through its meta strips already.
             heard = replace(line, muted=line.muted or muted) if line.timing else _cropped(line, start, end, muted)
@@ -123,8 +123,9 @@ def _lines_in(
             muted=muted,
         )
         line = _with_speaker(line, strip.lipsync_speaker)
-        is_retimed = len(strip.retiming_keys) > 1 or any(differs for _, differs in metas)
-        line = _as_measured(line, [*(meta for meta, _ in metas), strip], fps) if is_retimed else line
+        is_retimed = len(strip.retiming_keys) > 1 or any(map(_differs_from_contents, metas))
+        measured = _as_measured(line, [*metas, strip], fps) if is_retimed or metas else line
+        line = measured if is_retimed or measured.warp else line
         yield settings.directed(line, strip)
 
 
@@ -135,13 +136,18 @@ def _with_speaker(line: Line, speaker: Any) -> Line:
     return replace(line, casting=line.casting._replace(speaker=speaker.session_uid))
 
 
-def _as_measured(line: Line, chain: Sequence[Any], fps: float) -> Line:
-    """The line of a strip that only `retiming` can place. `chain` runs from its outermost meta strip to itself."""
+def timing_of(chain: Sequence[Any], fps: float) -> str:
+    """Stands for what is known of how a strip plays. `chain` runs from its outermost meta strip to itself."""
     strip, base = chain[-1], strip_frames(chain[0]).content_start
     shapes = [
         (left - base, right - base, start - base, *rest) for left, right, start, *rest in map(strip_frames, chain)
     ]
-    timing = digest_of(shapes, [key.timeline_frame - base for key in strip.retiming_keys], strip.sound_offset, fps)
+    return digest_of(shapes, [key.timeline_frame - base for key in strip.retiming_keys], strip.sound_offset, fps)
+
+
+def _as_measured(line: Line, chain: Sequence[Any], fps: float) -> Line:
+    """The line of a strip that only `retiming` can place."""
+    strip, base, timing = chain[-1], strip_frames(chain[0]).content_start, timing_of(chain, fps)
     stored_timing, stored = json.loads(strip.lipsync_timing or '["", []]')
     warp = found_warps.get(timing, tuple(map(tuple, stored)) if stored_timing == timing else None)
     if not warp:
@@ -154,7 +160,7 @@ def _as_measured(line: Line, chain: Sequence[Any], fps: float) -> Line:
 
 
 def _differs_from_contents(strip: Any) -> bool:
-    """A meta strip's length is the only sign of its retiming. A hard split or a new frame rate leaves the same sign."""
+    """A sign that a meta strip was retimed. A hard split or a new frame rate leaves the same sign."""
     inner, own = [strip_frames(inner) for inner in strip.strips], strip_frames(strip)
     held = max((frames.right for frames in inner), default=0) - min((frames.left for frames in inner), default=0)
     return abs(own.content_length + own.hard_trim_start + own.hard_trim_end - held) > 1
