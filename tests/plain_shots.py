@@ -63,6 +63,9 @@ class Takes:
     def cues(self, _line):
         return TAKE.cues
 
+    def knows(self, _line):
+        return True
+
     def directions(self, _line):
         return Directions()
 

@@ -15,7 +15,7 @@ from ..core.steps import Steps, aside
 from ..pipeline.line import Line
 from ..pipeline.load_takes import Hearing, check_sources
 from ..pipeline.plan import Plan
-from ..pipeline.report import waiting_edits, without_a_word
+from ..pipeline.report import without_a_word
 from ..pipeline.status import polished_lines
 from .scene.reading import Order, Reading, Sources
 from .scene.sources import fps_of, home_of, sound_of
@@ -29,18 +29,13 @@ MANY_CUES = 3000  # take a quarter of a second to align
 
 def recognise(orders: Sequence[Order], hearing: Hearing, takes: Takes, undo: ExitStack) -> Steps[list[Order]]:
     """Hears the new files, if any take has lost its strip, so that the plan finds each line again."""
-    lines = [line for line in _lines(orders) if _is_new(line, takes)]
-    uses = [takes.use(digest) for digest in takes.digests if lines and takes.take_of(digest) not in takes.played]
-    if not uses:
+    if takes.played.issuperset(map(takes.take_of, takes.digests)):
         return list(orders)
-    # The voices of a strip have their characters from its sound, so a new one has no speaker at all.
-    longest = max((LONGEST_RATIO * (use.end - use.start) for use in uses if use.cast), default=0)
-    picked = {line for order in orders for line in order.lines or ()}
-    spoken = [line for line in lines if line.casting.speakers or line in picked]
-    for some in (spoken, *([line] for line in lines if line not in spoken and line.end - line.start <= longest)):
+    lines = [line for line in _lines(orders, takes) if _is_new(line, takes)]
+    for some in ([line for line in lines if line.casting.speakers], *([line] for line in lines)):
         with suppress(LipSyncError):  # the bake says so, if it needs the line
             yield from hearing.listen(some, fps_of(orders[0].scene))
-    in_use = {takes.take_of(line.source.digest) for line in takes.strips if not line.muted and line.source.was_baked}
+    in_use = {takes.take_of(line.source.digest) for line in takes.strips if line.source.was_baked and not line.muted}
     for line in (line for line in lines if takes.take_of(line.source.digest) not in in_use):
         _inherit(line, takes.use(line.source.digest), undo)
     return _with_transcripts(orders)
@@ -50,35 +45,32 @@ def carry_over(
     orders: Sequence[Order], only: Sequence[Line], hearing: Hearing, takes: Takes, undo: ExitStack
 ) -> Steps[list[Order]]:
     """Has the bake move what waits to these lines or, given none, to any of the orders'."""
+    yield from check_sources(only)
     plans = [Reading(order, Sources(takes=takes)).plan() for order in orders]
+    polished, lines = _polished_takes(plans, takes), only or _lines(orders, takes)
     spoken = {line.name for plan in plans for group in plan.groups for line in group} | {line.name for line in only}
-    polished, lines = _polished_takes(plans, takes), only or _lines(orders)
-    waiting = [*polished, *takes.waiting]
-    heirs: dict[str, Line] = {}
-    for line in sorted(lines, key=lambda line: line.name in spoken):
-        replaced = takes.replaced_by(line, waiting)
-        heirs |= {digest: line for digest in replaced if line.name in spoken or takes.use(digest).cast}
-    heirs |= {digest: line for line in lines for digest, ids in polished.items() if line.is_strip and line.id in ids}
-    for digest, line in heirs.items():
-        _inherit(line, takes.use(digest), undo)
-    # A strip that was deleted, and whose new take was added elsewhere, is known by its words.
-    strays = [line for line in lines if line.name in spoken and line.source.is_sound]
-    locked, names = {line.name for plan in plans for line in plan.past if plan.is_locked(line)}, []
-    for digest in reversed(takes.digests):  # of two earlier takes, the newer counts
-        if digest not in heirs and digest not in (waiting if only else polished):
-            continue
-        candidates = list(map(_with_transcript, [heirs[digest]] if digest in heirs else strays))
-        yield from check_sources(candidates)
-        yield from hearing.listen(candidates, fps_of(home_of(lines[0])) if lines else 0)
-        found = []
-        for line in candidates:
+    locked = {line.name for plan in plans for line in plan.past if plan.is_locked(line)}
+    waiting, heirs, names = {*polished, *takes.waiting}, defaultdict(list), []
+    for line in lines:
+        own = (digest for digest, ids in polished.items() if line.is_strip and line.id in ids)
+        for digest in {*own, *takes.replaced_by(line, waiting)}:
+            if line.name in spoken or takes.use(digest).cast:
+                heirs[digest].append(line)
+    # A new take that was added somewhere else is known by its words.
+    sounds = [line for line in lines if line.name in spoken and line.source.is_sound]
+    for digest in (each for each in reversed(takes.digests) if each in waiting):  # of two takes, the newer counts
+        shares = {}
+        for line in heirs.get(digest) or (sounds if only or digest in polished else ()):
             if carried := (yield from _carried(digest, line, hearing, takes)):
-                found.append((carried.rereading.found.mean(), line, carried))
-        if found and ((best := max(found, key=lambda each: each[0]))[0] >= LEAST_FOUND or digest in heirs):
-            _, line, carried = best
-            if line.name in locked:
-                raise LipSyncError("'{name}' is locked: unlock it first", name=line.name)
-            _move(digest, line, carried, hearing, takes)
+                shares[line] = carried.rereading.found.mean(), carried
+        best = max(shares, key=lambda line: shares[line][0], default=None)
+        if best and (shares[best][0] >= LEAST_FOUND or (digest in heirs and best.name in spoken)):
+            if best.name in locked:
+                raise LipSyncError("'{name}' is locked: unlock it first", name=best.name)
+            _inherit(best, takes.use(digest), undo)
+            line = _with_transcript(best)
+            better = None if line is best else (yield from _carried(digest, line, hearing, takes))
+            _move(digest, line, better or shares[best][1], hearing, takes)
             names.append(line.label)
     if names:
         hearing.notes.insert(0, Message("Carried over to {names}", names=listed(names)))
@@ -88,6 +80,7 @@ def carry_over(
 
 
 def _carried(digest: str, line: Line, hearing: Hearing, takes: Takes) -> Steps[CarriedDirections | None]:
+    yield from hearing.listen([line], fps_of(home_of(line)))
     stored, new = takes.stored(digest, line.source.voice), hearing.heard(line)
     if not (stored and stored[0].cues and new.cues) or takes.take_of(digest) == takes.take_of(line.source.digest):
         return None
@@ -104,7 +97,6 @@ def _move(digest: str, line: Line, carried: CarriedDirections, hearing: Hearing,
                 Message("Words and cues that you had only moved have the timing of {name} now", name=line.label)
             )
     takes.rereadings[digest] = line.source.digest, carried.rereading
-    hearing.notes[:] = [note for note in hearing.notes if str(note) != str(waiting_edits([line.label]))]
 
 
 def _polished_takes(plans: Iterable[Plan], takes: Takes) -> dict[str, set[str]]:
@@ -120,13 +112,16 @@ def _polished_takes(plans: Iterable[Plan], takes: Takes) -> dict[str, set[str]]:
     return found
 
 
-def _lines(orders: Sequence[Order]) -> list[Line]:
-    """Those that are heard, and whose files are there."""
-    scenes = dict.fromkeys(order.scene for order in orders if order.lines is None)
-    lines = [
-        *(line for order in orders for line in order.lines or ()),
-        *(line for scene in scenes for line in strip_lines(scene)),
-    ]
+def _lines(orders: Sequence[Order], takes: Takes) -> list[Line]:
+    """Those that may be spoken, and whose files are there. No other file is read: it may be a whole film."""
+    # The voices of a strip have their characters from its sound, so a new one has no speaker at all.
+    uses = (takes.use(digest) for digest in takes.digests if takes.take_of(digest) not in takes.played)
+    longest = max((LONGEST_RATIO * (use.end - use.start) for use in uses if use.cast), default=0)
+    lines = [line for order in orders for line in order.lines or ()]
+    for scene in dict.fromkeys(order.scene for order in orders if order.lines is None):
+        lines += (
+            line for line in strip_lines(scene) if line.id or line.casting.speakers or line.end - line.start < longest
+        )
     return [line for line in lines if not line.muted and not line.source.take and line.can_be_read]
 
 
@@ -156,4 +151,5 @@ def _with_transcripts(orders: Sequence[Order]) -> list[Order]:
 def _with_transcript(line: Line) -> Line:
     """Which its sound may have inherited since the line was read."""
     is_lacking = line.is_strip and not line.source.transcript and not line.source.was_baked
-    return line.read_with(**transcript_in(sound_of(line).lipsync_transcript)) if is_lacking else line
+    inherited = transcript_in(sound_of(line).lipsync_transcript) if is_lacking else {}
+    return line.read_with(**inherited) if inherited else line

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Mask
 from .layers import ROWS_PER_SECOND
 from .timeline import Signal, Take, chain
 from .visemes import VISEMES
@@ -26,11 +26,14 @@ SAME_SLOPES, SAME_SLOPES_ALONE, SURE_SLOPES = (
     0.98,
 )  # over what both say: with pitch, without, and beyond doubt
 WORD_ROWS = 30
-SAME_WORD_DB = 5  # by which the levels may differ over any word
+SAME_WORD_DB, SAME_WORD_DB_ALONE = 3, 5  # by which the levels may differ over any word
 SAME_PITCH, NEAR_PITCH = 0.13, 0.3  # semitones, as a median; the second does where the slopes leave no doubt
 OTHER_PITCH = 0.45  # the share of any word that may be a semitone off
+OTHER_SHAPES = 0.4  # and that may have other shapes
+SHORT_SLOPES = 0.97  # for under a second of speech, which has little to tell it by
 SAME_CUES = 0.8  # the share of the time, where there is nothing but cues
 LEAST_CUES = 12
+_HISSES = [VISEMES.index(shape) for shape in ("SS", "CH", "FF", "TH")]
 
 
 class Outline:
@@ -113,21 +116,25 @@ def _agree(new: Outline, old: Outline, delay: float) -> bool:
         return False
     levels = _at(old.level, times), _at(new.level, times + delay)
     then, now = (np.maximum(each - np.percentile(each[spoken], 95), -RANGE_DB) for each in levels)
-    # A compressor bends the scale of levels.
-    powers = np.vander(now, 3)
-    strays = then - powers @ np.linalg.lstsq(powers, then, rcond=None)[0]
-    likeness = _likeness(_slopes(then), _slopes(now))
-    if likeness < SAME_SLOPES or _worst_word(strays**2) > SAME_WORD_DB**2:
-        return False
-    if not (old.pitch and new.pitch):
-        return likeness > SAME_SLOPES_ALONE
-    apart = _at(_semitones(old.pitch), times) - _at(_semitones(new.pitch), times + delay)
-    apart = np.where(then > -RANGE_DB / 2, abs((apart + 6) % 12 - 6), np.nan)  # the tracker may leap an octave
-    voiced = apart[~np.isnan(apart)]
-    if not len(voiced):
-        return likeness > SAME_SLOPES_ALONE
-    is_in_tune = np.median(voiced) < (NEAR_PITCH if likeness > SURE_SLOPES else SAME_PITCH)
-    return bool(is_in_tune and _worst_word(np.where(apart > 1, 1.0, 0.0)) < OTHER_PITCH)
+    # A filter or a lower rate takes out hisses, and a compressor bends the scale of levels.
+    counts = np.convolve(old.shapes[_HISSES].any(axis=0), np.ones(5), "same")[rows] == 0
+    powers = np.vander(now, 3) * counts[:, None]
+    strays = then * counts - powers @ np.linalg.lstsq(powers, then * counts, rcond=None)[0]
+    likeness = _likeness(_slopes(then) * counts, _slopes(now) * counts)
+    is_off = _by_word(strays**2) > (SAME_WORD_DB if old.pitch else SAME_WORD_DB_ALONE) ** 2
+    least = SAME_SLOPES_ALONE
+    if old.pitch and new.pitch:
+        apart = _at(_semitones(old.pitch), times) - _at(_semitones(new.pitch), times + delay)
+        apart = np.where(then > -RANGE_DB / 2, abs((apart + 6) % 12 - 6), np.nan)  # the tracker may leap an octave
+        is_off |= _by_word(apart > 1) > OTHER_PITCH
+        if len(voiced := apart[~np.isnan(apart)]):
+            if (pitch := np.median(voiced)) > NEAR_PITCH:
+                return False
+            least = SAME_SLOPES if pitch < SAME_PITCH else SURE_SLOPES
+    # Mixing may upset the level or the pitch of a word, but leaves its shapes.
+    new_rows = np.searchsorted(new.times, times + delay - 0.5 / ROWS_PER_SECOND).clip(max=len(new.times) - 1)
+    is_off &= _by_word((old.shapes[:, rows] != new.shapes[:, new_rows]).any(axis=0)) > OTHER_SHAPES
+    return likeness > (max(least, SHORT_SLOPES) if spoken.sum() < ROWS_PER_SECOND else least) and not is_off.any()
 
 
 def _at(signal: Signal, times: Floats) -> Floats:
@@ -138,8 +145,9 @@ def _semitones(pitch: Signal) -> Signal:
     return Signal(pitch.times, 12 * np.log2(np.where(pitch.values > 0, pitch.values, np.nan)))
 
 
-def _worst_word(values: Floats) -> float:
-    return float(np.convolve(values, np.ones(WORD_ROWS)).max() / WORD_ROWS)
+def _by_word(values: Floats | Mask) -> Floats:
+    """The mean over each stretch as long as a word."""
+    return np.asarray(np.convolve(values, np.ones(WORD_ROWS)) / WORD_ROWS)
 
 
 def _likeness(first: Floats, second: Floats, product: float | None = None) -> float:

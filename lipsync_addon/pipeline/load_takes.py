@@ -102,27 +102,27 @@ class Hearing:
         return cues is not None and not line.holds_any(cues)
 
     def _recognise(self, line: Line, take: Take) -> Steps[None]:
-        outline = Outline(take)
+        outline, matches = Outline(take), dict[str, tuple[float, float]]()
         for digest, unpack in self.stored.sounds(line).items():
             if digest not in self._outlines:
                 self._outlines[digest] = Outline((yield from aside(unpack, is_slow=False)))
-            if (delay := delay_of(outline, self._outlines[digest])) is not None:
-                self.stored.relate(line, digest, delay)
-                if self.stored.directions(line) != Directions():
-                    self.notes.append(same_take(line.label))
-                return
+            if (delay := delay_of(outline, old := self._outlines[digest])) is not None:
+                matches[digest] = delay, min(old.seconds, outline.seconds) / max(old.seconds, outline.seconds)
+        self.stored.relate(line, matches)
+        if matches and self.stored.directions(line) != Directions():
+            self.notes.append(same_take(line.label))
 
     def _found(self, line: Line, take: Take, packed: str) -> None:
         self._heard[_key(line)] = take
-        self.notes += take.notes
         if packed:
             self.fresh[line] = packed
-            if self.stored.earlier(line):
-                self.notes.append(waiting_edits([line.label]))
 
     def _direct(self, lines: Sequence[Line]) -> None:
         line, take = lines[0], self.heard(lines[0])
         directions = self.stored.directions(line)
+        self.notes += take.notes
+        if not self.stored.knows(line) and self.stored.earlier(line):
+            self.notes.append(waiting_edits([line.label]))
         if line.source.is_sound and take.level and line.source.digest in self.stored.versions:
             # A longer file of the take may have been edited where this one has no sound.
             directions = directions.inside([(0.0, take.level.times[-1] + 1 / ROWS_PER_SECOND)])

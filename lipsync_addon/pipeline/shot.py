@@ -55,8 +55,11 @@ class Takes(Protocol):
     def sounds(self, line: Line) -> Mapping[str, Callable[[], Take]]:
         """By digest, the takes that the line's may be another version of. None, once its file is known."""
 
-    def relate(self, line: Line, digest: str, delay: float) -> None:
-        """Notes that the line's file plays the take of that one, so much later. The two now share directions."""
+    def relate(self, line: Line, matches: Mapping[str, tuple[float, float]]) -> None:
+        """Makes the line's file a version of the likeliest of the takes that it holds, and shares their directions.
+
+        Each has the seconds by which the line's file plays it later, and the ratio of their lengths, up to 1.
+        """
 
     def other_version(self, line: Line) -> tuple[Callable[[], Take], float] | None:
         """The analysis, with the same transcript, of another file of the line's take, and the delay from that one."""

@@ -65,7 +65,7 @@ def has_polish_to_carry(plan: Plan) -> bool:
     """Whether any is kept of a take that no strip has any more, while there are lines that might get it."""
     shot = plan.shot
     kept = {shot.version(each.line.digest).first for each in shot.kept}
-    here = (shot.version(line.source.digest).first for line in shot.lines if line.can_be_read)
+    here = (shot.version(line.source.digest).first for line in shot.lines if line.source.was_baked and line.can_be_read)
     return bool(plan.groups and kept and kept.difference(here))
 
 

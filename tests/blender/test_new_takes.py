@@ -13,7 +13,9 @@ from spoken import line_of, two_voices
 from lipsync_addon import api
 from lipsync_addon.blender.scene.strips import own_lines
 from lipsync_addon.blender.storage.takes import Takes
+from lipsync_addon.cli import main
 from lipsync_addon.core.edits.directions import Directions
+from lipsync_addon.pipeline import line as lines
 from lipsync_addon.ui import state
 from lipsync_addon.ui.state import overview
 
@@ -132,6 +134,20 @@ def test_work_on_a_later_file_is_there_when_the_first_comes_back(worked_on, tmp_
     assert shown(FRAMES) == pytest.approx(later, abs=0.03)
 
 
+def test_the_command_line_says_that_the_take_is_the_same(worked_on, tmp_path, capsys):
+    reopen(tmp_path)
+    quieter(tmp_path / "a.wav")
+    assert main(["bake", "--dialogue", "--blend", bpy.data.filepath, "--output", bpy.data.filepath]) == 0
+    assert SAME_TAKE in "".join(capsys.readouterr())
+    assert shown(FRAMES) == pytest.approx(worked_on, abs=1e-3)
+
+
+def test_a_piece_of_a_take_that_still_plays_shares_nothing_with_it(worked_on, tmp_path):
+    add(write(tmp_path / "piece.wav", LINE[: 2 * RATE]), bpy.data.objects["Ann"], frame=200)
+    assert SAME_TAKE not in said(api.bake_dialogue())
+    assert not api.edit(strip="piece").take.amounts
+
+
 def test_words_in_a_longer_tail_are_heard(worked_on, tmp_path):
     add_again(lambda path: write(path, np.append(LINE, OTHER_LINE)), tmp_path)
     api.bake_dialogue()
@@ -217,8 +233,7 @@ def test_another_line_gets_nothing_even_from_carry_over(worked_on, tmp_path):
 
 def read_again(folder, text, start=0.5, **layers):
     """Overwrites the file of the only strip with one that has been analysed as these words."""
-    line = next(own_lines(bpy.context.scene))
-    write_wave(line.source.path, np.append([len(text), *map(ord, text)], np.zeros(8000 * 6)))
+    write_wave(folder / "a.wav", np.append([len(text), *map(ord, text)], np.zeros(8000 * 6)))
     Takes().store({next(own_lines(bpy.context.scene)): api.Take(**line_of(text, start) | layers).packed()})
 
 
@@ -301,6 +316,28 @@ def test_a_new_take_that_was_added_elsewhere_is_found_by_its_words(read_once, sc
         add_strip(tmp_path, name, frame, seconds=4, **line_of(text)).lipsync_speaker = bpy.data.objects["Ann"]
     bpy.ops.lipsync.carry_over()
     assert series("TH", [17, 317, 617, 627]) == pytest.approx([0, 0, 0.6, 0.8])
+
+
+def test_no_edits_wait_for_a_line_that_only_played_at_the_same_time(read_once, scene, tmp_path):
+    add_strip(tmp_path, "b", channel=2, **line_of("map too")).lipsync_speaker = person("Bob")
+    api.bake_dialogue()
+    scene.sequence_editor.strips.remove(scene.sequence_editor.strips["a"])
+    api.bake_dialogue()
+    assert not overview(bpy.context).replaced
+    add_strip(tmp_path, "c", **line_of("map too sea")).lipsync_speaker = bpy.data.objects["Ann"]
+    api.bake_dialogue()
+    assert list(overview(bpy.context).replaced) == ["c"]
+
+
+def test_the_file_of_a_strip_that_nobody_says_is_never_read(read_once, tmp_path, monkeypatch):
+    add_strip(tmp_path, "music", channel=2, cues=None)
+    read_again(tmp_path, "map too , sea nap")
+    read, digest = set(), lines.file_digest
+    monkeypatch.setattr(lines, "file_digest", lambda path: read.add(path.name) or digest(path))
+    api.bake_dialogue()
+    assert overview(bpy.context).can_carry
+    bpy.ops.lipsync.carry_over()
+    assert read == {"a.wav"}
 
 
 def test_carry_over_gives_a_new_reading_its_turns(scene, tmp_path):

@@ -28,6 +28,8 @@ from ..scene.speakers import voice_speakers
 from ..scene.strips import own_lines
 from . import take_store
 
+WHOLE = 0.8  # of another file's speech
+
 
 class Use(NamedTuple):
     """How a take was last played, for the file that takes its place. Pointers would keep what is deleted alive."""
@@ -101,11 +103,24 @@ class Takes:
         if self.knows(line):
             return {}
         file = line.source.digest.split()[0]  # its other tracks and channels are the same file
-        # The newest first, but before those the ones that have directions.
-        newest = sorted(self._sounds.items(), key=lambda pair: pair[1][1])[::-1]
-        return {digest: unpack for digest, (unpack, _) in newest if not digest.startswith(file)}
+        return {digest: unpack for digest, unpack in self._sounds.items() if not digest.startswith(file)}
 
-    def relate(self, line: Line, digest: str, delay: float) -> None:
+    def relate(self, line: Line, matches: Mapping[str, tuple[float, float]]) -> None:
+        # Several takes may have been cut from one recording. A mere piece of one that still plays is a take of its own.
+        replaced, ranks = self.replaced_by(line, matches), {}
+        for order, (digest, (_, ratio)) in enumerate(matches.items()):
+            is_free = self.take_of(digest) not in self.played
+            if is_free or ratio > WHOLE:
+                ranks[digest] = (
+                    is_free,
+                    digest in replaced,
+                    round(ratio, 1),
+                    _is_directed(self._entries[digest][0]),
+                    order,
+                )
+        if not ranks:
+            return
+        delay, _ = matches[digest := max(ranks, key=ranks.__getitem__)]
         first, before = self.versions.setdefault(digest, Version(digest))
         self.versions[line.source.digest] = Version(first, round(before + delay, 3))
         entry = self._entries[digest][0]
@@ -131,14 +146,15 @@ class Takes:
         return [digest for digest in self.replaced_by(line, self.waiting) if digest not in self.rereadings]
 
     def replaced_by(self, line: Line, digests: Iterable[str]) -> list[str]:
-        """Those of these takes that its strip or its file played before, or a strip that was in its place."""
+        """Those of these takes that its strip or its file played before, or the strip in whose place it is new."""
 
         def is_replaced(digest: str) -> bool:
             file, use = self._entries[digest][0].file, self.use(digest)
             if use.path == str(line.source.path) or (use.strip and use.strip == line.id):
                 return True
-            is_in_place = use.start < line.end and use.end > line.start and use.scene == home_of(line).name
-            return (line.is_strip and is_in_place) or (file == line.source.path.name and not Path(use.path).is_file())
+            is_new = line.is_strip and not line.source.was_baked
+            is_in_place = is_new and use.start < line.end and use.end > line.start and use.scene == home_of(line).name
+            return is_in_place or (file == line.source.path.name and not Path(use.path).is_file())
 
         own = line.source.digest
         others = (each for each in digests if each in self._entries and not each.startswith(own.split()[0]))
@@ -154,8 +170,12 @@ class Takes:
 
     @cached_property
     def strips(self) -> list[Line]:
-        """Those of all scenes whose files are there."""
-        return [line for scene in bpy.data.scenes for line in own_lines(scene) if line.can_be_read]
+        """Those of all scenes that may play a stored take. No other file is read: it may be a whole film."""
+        names = {entries[0].file for entries in self._entries.values()}
+        lines = (line for scene in bpy.data.scenes for line in own_lines(scene)) if names else ()
+        return [
+            line for line in lines if (line.source.was_baked or line.source.path.name in names) and line.can_be_read
+        ]
 
     @cached_property
     def played(self) -> set[str]:
@@ -201,6 +221,10 @@ class Takes:
     def store_uses(self, lines: Iterable[Line]) -> None:
         """Of lines that were baked."""
         for line in lines:
+            for digest in self.earlier(line) if line.is_strip else ():
+                handed_on = json.dumps(self.use(digest)._replace(strip=line.id))
+                for entry in self._own_of(digest):
+                    entry.use = handed_on
             use = json.dumps(use_of(line))
             for entry in self._own_of(line.source.digest):
                 entry.use, entry.carried = use, False
@@ -217,20 +241,17 @@ class Takes:
         for entry in take_store.entries():
             if entry.heard_digest or entry.version > VERSION:
                 self._entries[entry.name].append(entry)
-        self._forget("_sounds", "waiting")
+        self._forget("_sounds", "strips", "played", "waiting")
 
     def _forget(self, *cached: str) -> None:
         for name in cached:
             vars(self).pop(name, None)
 
     @cached_property
-    def _sounds(self) -> dict[str, tuple[Callable[[], Take], bool]]:
-        """What unpacks each sound's take, and whether it is directed."""
+    def _sounds(self) -> dict[str, Callable[[], Take]]:
         firsts = {digest: entries[0] for digest, entries in self._entries.items() if entries[0].version <= VERSION}
         return {
-            digest: (partial(_without_curves, _Heard(entry)), _is_directed(entry))
-            for digest, entry in firsts.items()
-            if not _is_timing(entry)
+            digest: partial(_without_curves, _Heard(entry)) for digest, entry in firsts.items() if not _is_timing(entry)
         }
 
     @cached_property

@@ -36,13 +36,16 @@ def carry_directions(directions: Directions, heard: Take, new: Take) -> CarriedD
     )
     rereading = reread(old, heard, new)
     turns = (turn for turn in said.turns if rereading.found[overlapping(rereading.words, *turn[:2])].any())
-    moved = said.inside(rereading.passages)._replace(turns=tuple(turns)).retimed(rereading.moved)
-    lost = (word for word, found in zip(rereading.words, rereading.found, strict=True) if not found)
-    left = [word.start for word in lost if said._replace(turns=()).inside([word[:2]]).has_edits]
+    moved = said.inside(rereading.passages)._replace(turns=tuple(turns)).retimed(rereading.moved_spans)
+    middles, touched = np.mean([word[:2] for word in rereading.words], axis=1), [np.zeros(0)]
+    for edits in (said.cues, said.words, said.amounts):
+        edges = np.clip(edits.stretches, rereading.words[0].start, rereading.words[-1].end).reshape(-1, 2)
+        touched += [edges.mean(axis=1), middles[np.searchsorted(edges.ravel(), middles) % 2 == 1]]
+    moments = np.concatenate(touched)
     return CarriedDirections(
         rereading,
         moved if moved.turns else moved._replace(voices=()),
-        np.array(left) + 1e-4,
+        moments[~rereading.has_place(moments)],
         said.cues != directions.cues,
     )
 

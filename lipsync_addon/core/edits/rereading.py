@@ -16,6 +16,7 @@ from ..warps import Warp, played_at
 from ..words import Guess
 
 PAUSE = 0.15  # seconds. So far into a pause, a moment also keeps its distance from the word
+INSTANT = 1e-6
 CUES_A_WORD = 4  # where a take has no words
 BAND = 400  # cues to each side of the best path so far
 GAP, NEAR, FAR = 0.7, 0.5, 1.2  # what it costs to leave out a cue, and to pair it with a like or an unlike one
@@ -37,6 +38,10 @@ class Rereading:
 
     def moved(self, times: Floats) -> Floats:
         return played_at(self.warp, times)
+
+    def moved_spans(self, edges: Floats) -> Floats:
+        """[span, start or end]. A pause that is new between two words goes to neither."""
+        return self.moved(edges.reshape(-1, 2) + np.array([3, -3]) * INSTANT).round(4)
 
     def word_at(self, times: Floats) -> Indices:
         return np.asarray(np.searchsorted(self._borders[1:-1], times))
@@ -77,7 +82,7 @@ def reread(old: Take, heard: Take, new: Take) -> Rereading:
     sums, counts = (np.convolve(each, window)[SURROUNDINGS:-SURROUNDINGS] for each in (likeness, weights))
     around = sums / counts
 
-    found, knots, ranges = np.zeros(len(first.words), bool), list[tuple[float, float]](), {}
+    found, knots, ranges = np.zeros(len(first.words), bool), [], {}
     for number, members in groupby(range(len(partners)), first.owners.__getitem__):
         cues = np.array(list(members))
         is_written = (same_text[cues] & first.known[cues] & second.known[partners[cues]]).any()
@@ -87,8 +92,9 @@ def reread(old: Take, heard: Take, new: Take) -> Rereading:
             word, edges = first.words[number], second.edges[partners[cues]]
             last, other = partners[cues[-1]], second.words[second.owners[partners[cues[0]]]]
             start, end = other[:2] if same_text[cues[0]] else (edges[0, 0], edges[-1, 1])
-            inner = zip(first.edges[cues[1:], 0].tolist(), edges[1:, 0].tolist(), strict=True)
-            knots += [(word.start, start), *inner, (word.end, end)]
+            spans = np.stack([first.edges[cues], edges], axis=2)  # [cue, start or end, then or now]
+            spans[0, 0], spans[-1, 1] = (word.start, start), (word.end, end)
+            knots += spans.tolist()
             found[number], ranges[number] = True, (second.owners[partners[cues[0]]], second.owners[last])
     return Rereading(tuple(first.words), found, tuple(_passages(first.words, ranges)), _warp(knots))
 
@@ -163,17 +169,13 @@ def _passages(words: Sequence[Word], ranges: dict[int, tuple[int, int]]) -> Iter
         yield max(borders[first], words[first].start - PAUSE), min(borders[last + 1], words[last].end + PAUSE)
 
 
-def _warp(knots: Sequence[tuple[float, float]]) -> Warp:
-    """Rising on both sides. Where words that touched have a pause between them now, it takes up no time before."""
-    points = list(knots[:1])
-    for old, new in knots[1:]:
-        before, placed = points[-1]
-        if (old, new) == (before, placed):
-            continue
-        if (room := min(old - before, new - placed) / 3) > PAUSE / 3:
-            points += [
-                (before + min(room, PAUSE), placed + min(room, PAUSE)),
-                (old - min(room, PAUSE), new - min(room, PAUSE)),
-            ]
-        points.append((max(old, before + 1e-6), max(new, placed + 1e-6)))
+def _warp(cues: Sequence[Sequence[Sequence[float]]]) -> Warp:
+    """From each cue's ends, then and now. It rises on both sides, so a new pause takes up an instant before."""
+    points: list[tuple[float, float]] = []
+    for knots in cues:
+        if points and (room := min(min(np.subtract(knots[0], points[-1])) / 3, PAUSE)) > 0:
+            points += [(points[-1][0] + room, points[-1][1] + room), (knots[0][0] - room, knots[0][1] - room)]
+        for old, new in knots:
+            before = points[-1] if points else (-math.inf, -math.inf)
+            points.append((max(old, before[0] + INSTANT), max(new, before[1] + INSTANT)))
     return tuple(points)
