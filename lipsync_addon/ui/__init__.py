@@ -7,25 +7,26 @@ from typing import Any
 import bpy
 
 from ..blender.storage import registration
-from . import dialogue, files, mapping, operators, panels, polish, sculpt, state, translations
+from . import dialogue, files, operators, panels, polish, state, translations
 from .cues import band_input, edit_mode, overlay, voices, words
 from .cues import operators as cue_operators
+from .mapping import drawings, presets, preview, properties
+from .mapping import operators as mapping_operators
+from .mapping import panel as mapping_panel
+from .sculpt import operator as make_mouth
 
-CLASSES = (
-    *operators.CLASSES,
-    *polish.CLASSES,
-    *files.CLASSES,
-    *dialogue.CLASSES,
-    *cue_operators.CLASSES,
-    *words.CLASSES,
-    *voices.CLASSES,
-    *edit_mode.CLASSES,
-    *band_input.CLASSES,
-    *panels.CLASSES,
-    *mapping.CLASSES,
-    *sculpt.CLASSES,
+# Each class of these modules whose name begins with LIPSYNC_ is registered.
+_MODULES = (
+    *(operators, polish, files, dialogue, make_mouth),
+    *(cue_operators, words, voices, edit_mode, band_input),
+    *(mapping_operators, drawings, preview, presets, mapping_panel),
 )
-_PARTS = (mapping, edit_mode, overlay, band_input)  # registered after the classes
+CLASSES = (
+    *(kind for module in _MODULES for name, kind in vars(module).items() if name.startswith("LIPSYNC_")),
+    *panels.CLASSES,
+    properties.MappingEditor,
+)
+_PARTS = (properties, preview, edit_mode, overlay, band_input)  # registered after the classes
 
 _commands: list[Any] = []
 

@@ -10,6 +10,7 @@ from bpy.types import Context, Event
 from ..blender.process.worker import Worker
 from ..core.messages import LipSyncError, Message
 from ..core.steps import Pause, Steps, finish
+from .base import Operator
 from .feedback import redraw, refuse, tell
 
 TICK = 0.03  # seconds between looks at the work, and about the longest that one look takes
@@ -34,7 +35,7 @@ class Progress:
         return Message("Listening: {percent}% (Esc stops)", percent=self.percent).render(pgettext_iface)
 
 
-class BackgroundOperator(bpy.types.Operator):
+class BackgroundOperator(Operator):
     """A click runs `steps` in the background; a script's call runs them straight through."""
 
     bl_options = {"REGISTER", "UNDO"}
@@ -43,11 +44,8 @@ class BackgroundOperator(bpy.types.Operator):
     def steps(self, context: Context) -> Steps[list[Message]]:
         raise NotImplementedError
 
-    def execute(self, context: Context) -> set[Any]:
-        try:
-            return tell(self, finish(self.steps(context)))
-        except LipSyncError as error:
-            return refuse(self, error)
+    def run(self, context: Context) -> list[Message]:
+        return finish(self.steps(context))
 
     def invoke(self, context: Any, _event: Event) -> set[Any]:
         if bpy.app.background:
@@ -72,7 +70,7 @@ class BackgroundOperator(bpy.types.Operator):
         except BaseException as end:
             self.cancel(context)
             if isinstance(end, StopIteration):
-                return tell(self, end.value)
+                return self.finished(end.value)
             if isinstance(end, LipSyncError):
                 return refuse(self, end)
             raise

@@ -11,7 +11,7 @@ from ..blender.scene.sources import fps_of, home_of, sound_of
 from ..blender.scene.speakers import CHARACTER_TYPES, scene_of
 from ..blender.scene.strips import lines_named, speakers, strip_lines
 from ..blender.storage import settings as saved
-from ..blender.storage.settings import MotionSettings, SceneSettings
+from ..blender.storage.settings import SceneSettings
 from ..core.messages import LipSyncError
 from ..pipeline.line import Line
 
@@ -32,12 +32,9 @@ def current_character(context: Any) -> Object | None:
     return character_of(selected[0]) if selected else None
 
 
-def own_motion(context: Context, character: Object | None) -> Any:
-    return saved.own_motion(context.scene, character)
-
-
-def motion_settings(context: Context, character: Object | None) -> MotionSettings:
-    return saved.motion_settings(context.scene, character)
+def current_settings(context: Context) -> Any:
+    """What holds the `motion` and `face` of the current character."""
+    return saved.settings_for(context.scene, current_character(context))
 
 
 def shot_scene(context: Any) -> bpy.types.Scene:
@@ -93,9 +90,7 @@ def orders(context: Any) -> list[Order]:
                 Order(scene, character, saved.saved_settings(context.scene, character)) for scene, character in found
             ]
         raise LipSyncError("Give a strip or a channel a speaker")
-    character = current_character(context)
-    if character is None:
-        raise LipSyncError("Select a character")
+    character = needed_character(context)
     return [
         Order(shot_scene(context), character, saved.saved_settings(context.scene, character), picked_lines(context))
     ]

@@ -15,8 +15,8 @@ from ..blender.scene.strips import strip_lines
 from ..core.messages import LipSyncError, Message
 from ..pipeline.status import Status
 from . import state
+from .base import Operator
 from .context import current_character, needed_character, settings_of
-from .feedback import allowed, tell
 
 STATUS_ICONS = {
     Status.BAKED: "CHECKMARK",
@@ -42,42 +42,35 @@ def _selected_strips(context: Context) -> list[Any]:
     return selected
 
 
-class LIPSYNC_OT_assign_strips(bpy.types.Operator):
+class LIPSYNC_OT_assign_strips(Operator):
     """Make the current character the speaker of the selected strips"""
 
     bl_idname = "lipsync.assign_strips"
     bl_label = "Assign Selected Strips"
     bl_options = {"REGISTER", "UNDO"}
+    needs = _selected_strips
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: _selected_strips(context))
-
-    def execute(self, context: Context) -> set[Any]:
+    def run(self, context: Context) -> list[Message]:
         strips, character = _selected_strips(context), needed_character(context)
         for strip in strips:
             strip.lipsync_speaker = character
         settings_of(context).source = "DIALOGUE"
-        state.forget()
-        return tell(self, [Message("{name} speaks {count} strip(s)", name=character.name, count=len(strips))])
+        return [Message("{name} speaks {count} strip(s)", name=character.name, count=len(strips))]
 
 
-class LIPSYNC_OT_assign_channel(bpy.types.Operator):
+class LIPSYNC_OT_assign_channel(Operator):
     """Give every sound strip on this channel a speaker: the current character, until you choose another"""
 
     bl_idname = "lipsync.assign_channel"
     bl_label = "Assign Channel"
-    bl_options = {"UNDO"}
 
     channel: IntProperty(name="Channel", description="The Sequencer channel", min=1, max=128, default=1)
     home: StringProperty(name="Scene", description="The scene that holds the strips", options={"SKIP_SAVE"})
 
-    def execute(self, context: Any) -> set[Any]:
+    def run(self, context: Any) -> None:
         home = bpy.data.scenes.get(self.home) or next(iter(_homes(context)), context.scene)
         add_channel(home, self.channel).character = current_character(context)
         settings_of(context).source = "DIALOGUE"
-        state.forget()
-        return {"FINISHED"}
 
 
 class LIPSYNC_UL_strips(bpy.types.UIList):
@@ -129,6 +122,3 @@ def draw_dialogue(layout: Any, context: Context) -> None:
                 assign.channel, assign.home = channel, home.name
         layout.template_list("LIPSYNC_UL_strips", "", editor, "strips_all", settings_of(context), "strip_index", rows=4)
     layout.operator(LIPSYNC_OT_assign_strips.bl_idname, icon="SOUND")
-
-
-CLASSES = (LIPSYNC_OT_assign_strips, LIPSYNC_OT_assign_channel, LIPSYNC_UL_strips)

@@ -12,23 +12,24 @@ from ..blender import sample
 from ..blender.audio.analysis import hearing_of
 from ..blender.compat import show_in_sequencer
 from ..blender.scene.sources import absolute, by_uid, fps_of, home_of
+from ..blender.storage.settings import settings_for
 from ..blender.storage.takes import Takes
 from ..core.files import read_text
 from ..core.messages import LipSyncError, Message
 from ..core.steps import finish
 from ..pipeline.line import Line
-from .context import current_character, current_line, motion_settings, settings_of, shot_scene
-from .feedback import allowed, refuse, tell
+from .base import Operator
+from .context import current_character, current_line, settings_of, shot_scene
 
 
-class LIPSYNC_OT_add_sample(bpy.types.Operator):
+class LIPSYNC_OT_add_sample(Operator):
     """Add a character and a line of speech to try the add-on with"""
 
     bl_idname = "lipsync.add_sample"
     bl_label = "Add Sample"
     bl_options = {"REGISTER", "UNDO"}
 
-    def execute(self, context: Any) -> set[Any]:
+    def run(self, context: Any) -> None:
         scene, settings = context.scene, settings_of(context)
         character = sample.add_character(scene)
         strips = scene.sequence_editor_create().strips
@@ -47,10 +48,9 @@ class LIPSYNC_OT_add_sample(bpy.types.Operator):
         if context.mode == "OBJECT":
             context.view_layer.objects.active = character
         settings.source, settings.strip, settings.character = "STRIP", "", None
-        return {"FINISHED"}
 
 
-class LIPSYNC_OT_use_file(bpy.types.Operator):
+class LIPSYNC_OT_use_file(Operator):
     """Take the speech from this file, and bake it if there is a character"""
 
     bl_idname = "lipsync.use_file"
@@ -59,14 +59,14 @@ class LIPSYNC_OT_use_file(bpy.types.Operator):
 
     filepath: StringProperty(name="File", description="The dropped file", subtype="FILE_PATH", options={"SKIP_SAVE"})
 
-    def execute(self, context: Context) -> set[Any]:
+    def run(self, context: Context) -> list[Message]:
         settings = settings_of(context)
         settings.filepath, settings.voice = self.filepath, ""
         if current_character(context) is None:
-            return tell(self, [Message("Select a character, then click Bake Lip Sync")])
+            return [Message("Select a character, then click Bake Lip Sync")]
         operators: Any = bpy.ops
         operators.lipsync.bake("INVOKE_DEFAULT", True)
-        return {"FINISHED"}
+        return []
 
 
 class LIPSYNC_FH_sources(bpy.types.FileHandler):
@@ -90,11 +90,13 @@ def _exportable(context: Context) -> Line:
     return line
 
 
-class LIPSYNC_OT_export(bpy.types.Operator):
+class LIPSYNC_OT_export(Operator):
     """Save the line's cues, or the curves that the bake shows, for a game engine or another tool"""
 
     bl_idname = "lipsync.export"
     bl_label = "Export Timing File"
+    bl_options = set()
+    needs = _exportable
 
     filepath: StringProperty(name="File", description="The file to write", subtype="FILE_PATH")
     check_existing: bpy.props.BoolProperty(description="Warn before overwriting", default=True, options={"HIDDEN"})
@@ -103,10 +105,6 @@ class LIPSYNC_OT_export(bpy.types.Operator):
         description="The format to write",
         items=[(kind, writer.label, "Write this format") for kind, writer in formats.WRITERS.items()],
     )
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: _exportable(context))
 
     def invoke(self, context: Any, _event: Event) -> set[Any]:
         source = current_line(context).source.path
@@ -122,20 +120,10 @@ class LIPSYNC_OT_export(bpy.types.Operator):
         self.filepath = typed[: len(typed) - len(next(known, ""))] + suffix
         return bool(self.filepath != typed)
 
-    def execute(self, context: Context) -> set[Any]:
-        path, hearing = absolute(self.filepath), hearing_of(Takes())
-        try:
-            line = _exportable(context)
-            finish(hearing.hear([line], fps_of(home_of(line))))
-            motion = line.motion(
-                motion_settings(
-                    context, by_uid(bpy.data.objects, line.casting.speaker) or current_character(context)
-                ).get_motion()
-            )
-            api.write(hearing.takes[line], path, self.kind, motion, fps_of(shot_scene(context)))
-        except LipSyncError as error:
-            return refuse(self, error)
-        return tell(self, [Message("Wrote {file}", file=path.name)])
-
-
-CLASSES = (LIPSYNC_OT_add_sample, LIPSYNC_OT_use_file, LIPSYNC_FH_sources, LIPSYNC_OT_export)
+    def run(self, context: Context) -> list[Message]:
+        path, line, hearing = absolute(self.filepath), _exportable(context), hearing_of(Takes())
+        finish(hearing.hear([line], fps_of(home_of(line))))
+        speaker = by_uid(bpy.data.objects, line.casting.speaker) or current_character(context)
+        motion = line.motion(settings_for(context.scene, speaker).motion.get_motion())
+        api.write(hearing.takes[line], path, self.kind, motion, fps_of(shot_scene(context)))
+        return [Message("Wrote {file}", file=path.name)]

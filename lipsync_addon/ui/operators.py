@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import bpy
 from bpy.app.translations import pgettext_iface
 from bpy.props import EnumProperty
 from bpy.types import Context, Event, Object, Scene
@@ -11,6 +10,7 @@ from ..blender.bake import bake, clear, plans_of
 from ..blender.scene.reading import Order, baked_lines
 from ..blender.scene.speakers import NAMED_STYLES
 from ..blender.scene.strips import speakers
+from ..blender.storage.settings import own_motion
 from ..core.messages import LipSyncError, Message, listed
 from ..core.settings import Settings
 from ..core.steps import Steps
@@ -18,17 +18,9 @@ from ..pipeline.status import lost_by_clearing
 from ..playback import STUDY_SETUPS, STYLES
 from . import state
 from .background import BackgroundOperator
-from .context import (
-    current_character,
-    motion_settings,
-    needed_character,
-    orders,
-    own_motion,
-    picked_strip_name,
-    settings_of,
-    shot_scene,
-)
-from .feedback import allowed, refuse, tell
+from .base import Operator
+from .context import current_settings, needed_character, orders, picked_strip_name, settings_of, shot_scene
+from .feedback import refuse
 
 STYLE_ITEMS = [
     *(style[:3] for style in NAMED_STYLES),
@@ -42,43 +34,42 @@ STYLE_ITEMS = [
 ]
 
 
-class LIPSYNC_OT_bake(BackgroundOperator):
+class BakeOperator(BackgroundOperator):
+    """What it has to say stays under the button."""
+
+    needs = orders
+
+    def baking(self, context: Context) -> Steps[list[Message]]:
+        raise NotImplementedError
+
+    def steps(self, context: Context) -> Steps[list[Message]]:
+        state.forget_last_bake()
+        state.last_messages[:] = yield from self.baking(context)
+        return state.last_messages
+
+
+class LIPSYNC_OT_bake(BakeOperator):
     """Key the character's mouth from the speech. Other animation stays as it is"""
 
     bl_idname = "lipsync.bake"
     bl_label = "Bake Lip Sync"
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: orders(context))
-
-    def steps(self, context: Context) -> Steps[list[Message]]:
-        state.forget_last_bake()
+    def baking(self, context: Context) -> Steps[list[Message]]:
         settings, found = settings_of(context), orders(context)
         strip = settings.strip and settings.source == "STRIP" and picked_strip_name(context)
-        messages = (yield from bake(found)).messages()
+        report = yield from bake(found)
         settings.strip = strip or settings.strip  # it may have been renamed
-        state.forget()
-        state.last_messages += messages
-        return messages
+        return report.messages()
 
 
-class LIPSYNC_OT_bake_all_again(BackgroundOperator):
+class LIPSYNC_OT_bake_all_again(BakeOperator):
     """Bake every line that is not locked, even if it is up to date. Your polish is kept"""
 
     bl_idname = "lipsync.bake_all_again"
     bl_label = "Bake All Again"
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: orders(context))
-
-    def steps(self, context: Context) -> Steps[list[Message]]:
-        state.forget_last_bake()
-        messages = (yield from bake(orders(context), redo=True)).messages()
-        state.forget()
-        state.last_messages += messages
-        return messages
+    def baking(self, context: Context) -> Steps[list[Message]]:
+        return (yield from bake(orders(context), redo=True)).messages()
 
 
 def _baked_characters(context: Any) -> list[tuple[Scene, Object]]:
@@ -89,16 +80,13 @@ def _baked_characters(context: Any) -> list[tuple[Scene, Object]]:
     raise LipSyncError("Nothing is baked")
 
 
-class LIPSYNC_OT_clear(bpy.types.Operator):
+class LIPSYNC_OT_clear(Operator):
     """Remove the baked keys of the character, or of all speakers, and give your own animation back"""
 
     bl_idname = "lipsync.clear"
     bl_label = "Clear Lip Sync"
     bl_options = {"REGISTER", "UNDO"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: _baked_characters(context))
+    needs = _baked_characters
 
     def invoke(self, context: Any, event: Event) -> set[Any]:
         try:
@@ -113,45 +101,34 @@ class LIPSYNC_OT_clear(bpy.types.Operator):
             context.window_manager.invoke_confirm(self, event, message=message, confirm_text="Clear", icon="WARNING")
         )
 
-    def execute(self, context: Context) -> set[Any]:
-        try:
-            lines, notes = clear(_baked_characters(context))
-        except LipSyncError as error:
-            return refuse(self, error)
-        state.forget_last_bake()
-        state.last_messages += [Message("Cleared {lines} line(s)", lines=lines), *notes]
-        return tell(self, state.last_messages)
+    def run(self, context: Context) -> list[Message]:
+        lines, notes = clear(_baked_characters(context))
+        state.last_messages[:] = [Message("Cleared {lines} line(s)", lines=lines), *notes]
+        return state.last_messages
 
 
-class LIPSYNC_OT_use_style(bpy.types.Operator):
+class LIPSYNC_OT_use_style(Operator):
     """Set all the motion settings from a style"""
 
     bl_idname = "lipsync.use_style"
     bl_label = "Style"
-    bl_options = {"UNDO"}
 
     style: EnumProperty(name="Style", description="The settings to use", items=STYLE_ITEMS)
 
-    def execute(self, context: Context) -> set[Any]:
-        motion_settings(context, current_character(context)).set_motion((STYLES | STUDY_SETUPS)[self.style])
-        state.forget()
-        return {"FINISHED"}
+    def run(self, context: Context) -> None:
+        current_settings(context).motion.set_motion((STYLES | STUDY_SETUPS)[self.style])
 
 
-class LIPSYNC_OT_own_motion(bpy.types.Operator):
+class LIPSYNC_OT_own_motion(Operator):
     """Give this character motion and face settings of its own, or return it to the scene's"""
 
     bl_idname = "lipsync.own_motion"
     bl_label = "Own Settings"
-    bl_options = {"UNDO"}
+    needs = needed_character
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: needed_character(context))
-
-    def execute(self, context: Context) -> set[Any]:
+    def run(self, context: Context) -> None:
         settings, character = settings_of(context), needed_character(context)
-        own = own_motion(context, character)
+        own = own_motion(context.scene, character)
         if own is None:
             own = settings.own_motions.add()
             own.character = character
@@ -159,8 +136,3 @@ class LIPSYNC_OT_own_motion(bpy.types.Operator):
             own.face.copy_from(settings.face)
         else:
             settings.own_motions.remove(list(settings.own_motions).index(own))
-        state.forget()
-        return {"FINISHED"}
-
-
-CLASSES = (LIPSYNC_OT_bake, LIPSYNC_OT_bake_all_again, LIPSYNC_OT_clear, LIPSYNC_OT_use_style, LIPSYNC_OT_own_motion)

@@ -11,7 +11,7 @@ from bpy.types import Context
 from ..blender.scene.sources import sound_of, strip_of
 from ..blender.scene.strips import strip_lines
 from ..blender.storage.face_settings import OWN_CONTEXT
-from ..blender.storage.settings import face_settings
+from ..blender.storage.settings import own_motion
 from ..core.face import PARTS
 from ..core.messages import LipSyncError
 from ..pipeline.report import kept_polish, waiting_edits
@@ -19,7 +19,7 @@ from ..pipeline.status import Status
 from ..playback import STUDY_SETUPS, STYLES
 from . import state
 from .background import BackgroundOperator
-from .context import current_character, current_line, motion_settings, own_motion, picked_strip_name, settings_of
+from .context import current_character, current_line, current_settings, picked_strip_name, settings_of
 from .cues.panel import draw_cues
 from .cues.voices import draw_voices
 from .dialogue import STATUS_ICONS, draw_dialogue
@@ -113,13 +113,12 @@ def _draw_status(layout: Any, context: Context) -> None:
 
 
 def draw_motion(layout: Any, context: Context) -> None:
-    character = current_character(context)
-    motion = motion_settings(context, character)
+    motion = current_settings(context).motion
     current = motion.get_motion()
     style = next((name for key, name, _ in STYLE_ITEMS if (STYLES | STUDY_SETUPS)[key] == current), "Custom")
     row = layout.row(align=True)
     row.operator_menu_enum("lipsync.use_style", "style", text=style, icon="PRESET")
-    row.operator("lipsync.own_motion", text="", icon="USER", depress=own_motion(context, character) is not None)
+    _draw_own_settings(row, context)
     layout.prop(motion, "algorithm", text="")
     column = layout.column(align=True)
     for name in _SETTINGS_USED[motion.algorithm]:
@@ -130,16 +129,20 @@ def draw_motion(layout: Any, context: Context) -> None:
             column.prop(motion, name)
 
 
+def _draw_own_settings(row: Any, context: Context) -> None:
+    has_own = own_motion(context.scene, current_character(context)) is not None
+    row.operator("lipsync.own_motion", text="", icon="USER", depress=has_own)
+
+
 def draw_face_switch(layout: Any, context: Context) -> None:
-    layout.prop(face_settings(context.scene, current_character(context)), "enabled", text="")
+    layout.prop(current_settings(context).face, "enabled", text="")
 
 
 def draw_face(layout: Any, context: Context) -> None:
-    character = current_character(context)
-    face = face_settings(context.scene, character)
+    face = current_settings(context).face
     row = layout.row(align=True)
     row.prop(face, "emotion", text="")
-    row.operator("lipsync.own_motion", text="", icon="USER", depress=own_motion(context, character) is not None)
+    _draw_own_settings(row, context)
     layout.prop(face, "emotion_amount")
     living = layout.column()
     living.active = face.enabled
@@ -151,13 +154,9 @@ def draw_face(layout: Any, context: Context) -> None:
 
 
 def draw_line(layout: Any, context: Context) -> None:
-    try:
-        line = current_line(context)
-        if not line.is_strip:
-            raise LipSyncError("Only a strip has a strength and a style of its own")
-    except LipSyncError as missing:
-        draw_message(layout, context, missing, "INFO")
-        return
+    line = current_line(context)
+    if not line.is_strip:
+        raise LipSyncError("Only a strip has a strength and a style of its own")
     strip = strip_of(line)
     layout.label(text=line.name, icon="SOUND", translate=False)
     layout.prop(strip, "lipsync_strength")
@@ -175,13 +174,19 @@ def draw_output(layout: Any, context: Context) -> None:
 
 
 def _panel(space: str, suffix: str, order: int, name: str, label: str, draw: Any) -> type:
+    def draw_or_explain(panel: Any, context: Context) -> None:
+        try:
+            draw(panel.layout, context)
+        except LipSyncError as missing:
+            draw_message(panel.layout, context, missing, "INFO")
+
     fields = {
         "bl_space_type": space,
         "bl_region_type": "UI",
         "bl_category": "Lip Sync",
         "bl_label": label,
         "bl_translation_context": OWN_CONTEXT,
-        "draw": lambda panel, context: draw(panel.layout, context),
+        "draw": draw_or_explain,
     }
     if name == "face":
         fields["draw_header"] = lambda panel, context: draw_face_switch(panel.layout, context)

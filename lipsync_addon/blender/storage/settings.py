@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, fields
+from functools import partial
 from typing import Any
 
 import bpy
@@ -28,13 +29,13 @@ from ..scene.strips import strip_lines
 from .face_settings import STRIP_PROPERTIES, FaceSettings
 
 
-def _number(field: str, *, name: str, description: str, **more: Any) -> Any:
+def _number(field: str, name: str, description: str, **more: Any) -> Any:
     low, high = LIMITS[field]
     default = getattr(Motion(), field)
     return FloatProperty(name=name, description=description, default=default, min=low, max=high, options=set(), **more)
 
 
-_MILLISECONDS = {"precision": 0, "step": 1000}
+_time, _factor = partial(_number, precision=0, step=1000), partial(_number, subtype="FACTOR")
 
 
 class MotionSettings(bpy.types.PropertyGroup):
@@ -51,42 +52,19 @@ class MotionSettings(bpy.types.PropertyGroup):
         ],
         options=set(),
     )
-    morph_time: _number(
-        "morph_time", name="Morph Time (ms)", description="How long one shape takes to become the next", **_MILLISECONDS
-    )
-    rise_time: _number(
-        "rise_time",
-        name="Rise Time (ms)",
-        description="How long the mouth takes to reach its first shape",
-        **_MILLISECONDS,
-    )
-    close_time: _number(
-        "close_time", name="Close Time (ms)", description="How long the mouth takes to come to rest", **_MILLISECONDS
-    )
-    silence: _number(
-        "silence",
-        name="Silence Threshold (ms)",
-        description="A shorter pause does not end the utterance",
-        **_MILLISECONDS,
-    )
-    advance: _number("advance", name="Advance (ms)", description="Play everything this much earlier", **_MILLISECONDS)
+    morph_time: _time("morph_time", "Morph Time (ms)", "How long one shape takes to become the next")
+    rise_time: _time("rise_time", "Rise Time (ms)", "How long the mouth takes to reach its first shape")
+    close_time: _time("close_time", "Close Time (ms)", "How long the mouth takes to come to rest")
+    silence: _time("silence", "Silence Threshold (ms)", "A shorter pause does not end the utterance")
+    advance: _time("advance", "Advance (ms)", "Play everything this much earlier")
     finish_morphs: BoolProperty(
         name="Finish Morphs", description="Skip cues, so that each lasts at least the morph time", options=set()
     )
-    strength: _number("strength", name="Strength", description="How far the mouth moves", subtype="FACTOR")
-    jaw: _number("jaw", name="Jaw", description="How far the jaw opens, on top of Strength", subtype="FACTOR")
-    lips: _number(
-        "lips", name="Lips", description="How far the lips round, spread and part, on top of Strength", subtype="FACTOR"
-    )
-    smoothness: _number(
-        "smoothness", name="Smoothness", description="From crisp, distinct shapes to flowing ones", subtype="FACTOR"
-    )
-    loudness: _number(
-        "loudness",
-        name="Loudness Influence",
-        description="How much loud and stressed speech opens the mouth",
-        subtype="FACTOR",
-    )
+    strength: _factor("strength", "Strength", "How far the mouth moves")
+    jaw: _factor("jaw", "Jaw", "How far the jaw opens, on top of Strength")
+    lips: _factor("lips", "Lips", "How far the lips round, spread and part, on top of Strength")
+    smoothness: _factor("smoothness", "Smoothness", "From crisp, distinct shapes to flowing ones")
+    loudness: _factor("loudness", "Loudness Influence", "How much loud and stressed speech opens the mouth")
     step: EnumProperty(
         name="Timing",
         description="Flow, or hold each pose as in drawn animation. Closures are kept",
@@ -232,22 +210,16 @@ def own_motion(scene: Any, character: bpy.types.Object | None) -> Any:
     return next((own for own in scene.lipsync.own_motions if character and own.character == character), None)
 
 
-def motion_settings(scene: Any, character: bpy.types.Object | None) -> MotionSettings:
+def settings_for(scene: Any, character: bpy.types.Object | None) -> Any:
+    """What holds the character's `motion` and `face`: its own settings, or else the scene's."""
     own = own_motion(scene, character)
-    motion: MotionSettings = (scene.lipsync if own is None else own).motion
-    return motion
-
-
-def face_settings(scene: Any, character: bpy.types.Object | None) -> FaceSettings:
-    own = own_motion(scene, character)
-    face: FaceSettings = (scene.lipsync if own is None else own).face
-    return face
+    return scene.lipsync if own is None else own
 
 
 def saved_settings(scene: Any, character: bpy.types.Object) -> Settings:
     """What the panel of this scene bakes the character with."""
-    motion, face = motion_settings(scene, character).get_motion(), face_settings(scene, character).get_face()
-    return Settings(motion, nla=scene.lipsync.placement == "NLA", face=face)
+    saved = settings_for(scene, character)
+    return Settings(saved.motion.get_motion(), nla=scene.lipsync.placement == "NLA", face=saved.face.get_face())
 
 
 def file_line(panel: Any, scene: bpy.types.Scene) -> Line:

@@ -11,11 +11,11 @@ from bpy.types import Context, Event
 from ...blender.editor import moved
 from ...core.edits.words import Span
 from ...core.messages import LipSyncError, Message
+from .. import state
 from ..background import BackgroundOperator
-from ..feedback import redraw, refuse
+from ..feedback import redraw, refuse, tell
 from . import audition, edit_mode
 from .band import Band, Hit, band_of
-from .operators import edited
 from .overlay import Preview, previews
 
 HEARD_SECONDS = 0.1  # of sound, at a moving edge
@@ -152,7 +152,8 @@ class LIPSYNC_OT_band_input(bpy.types.Operator):
         except LipSyncError as error:
             return refuse(self, error)
         shown.go_to(tier, span)
-        return edited(self, notes)
+        state.notice_change()
+        return tell(self, notes)
 
 
 def register() -> None:
@@ -170,6 +171,3 @@ def unregister() -> None:
     while _bound:
         keymap, item = _bound.pop()
         keymap.keymap_items.remove(item)
-
-
-CLASSES = (LIPSYNC_OT_band_input,)

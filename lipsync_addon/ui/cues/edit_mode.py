@@ -7,8 +7,8 @@ from bpy.app import handlers
 from bpy.types import Context
 
 from ...blender.storage import take_store
-from ...core.messages import LipSyncError, Message
-from ..feedback import refuse
+from ...core.messages import LipSyncError
+from ..base import Operator
 from .shown_line import shown_line
 
 # Blender 4.5 has a class of its own for the Timeline's menus.
@@ -36,24 +36,21 @@ def _area_of(context: Any) -> Any:
     return max(areas, key=lambda area: (area == context.area, is_on(area), area.width * area.height), default=None)
 
 
-class LIPSYNC_OT_edit_words(bpy.types.Operator):
+class LIPSYNC_OT_edit_words(Operator):
     """Select, drag, retype and delete words in the Timeline or Sequencer, instead of keys or strips"""
 
     bl_idname = "lipsync.edit_words"
     bl_label = "Edit Words"
+    bl_options = set()
 
-    def execute(self, context: Any) -> set[Any]:
+    def run(self, context: Any) -> None:
         if not (area := _area_of(context)):
-            return refuse(self, Message("Open a Timeline, Dope Sheet or Sequencer first"))
+            raise LipSyncError("Open a Timeline, Dope Sheet or Sequencer first")
         if not is_on(area):
-            try:
-                shown_line(context)
-            except LipSyncError as missing:
-                return refuse(self, missing)
+            shown_line(context)  # raises if there are no words to edit
         _spaces.symmetric_difference_update([area.spaces.active.as_pointer()])
         for each in context.screen.areas:
             each.tag_redraw()
-        return {"FINISHED"}
 
 
 def draw_switch(layout: Any, context: Context) -> None:
@@ -88,6 +85,3 @@ def unregister() -> None:
     handlers.load_post.remove(_leave)
     for menu in _menus():
         menu.remove(_draw_in_header)
-
-
-CLASSES = (LIPSYNC_OT_edit_words,)

@@ -1,9 +1,9 @@
 """Moving through the cues, editing them, and analysing again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import bpy
 from bpy.app.translations import pgettext_iface
@@ -24,21 +24,19 @@ from ...core.visemes import EXAMPLES, SHAPES
 from ...pipeline.load_takes import check_sources
 from .. import state
 from ..background import BackgroundOperator
+from ..base import Operator
 from ..context import current_line
-from ..feedback import allowed, refuse, tell
 from . import audition
 from .shown_line import ShownLine, shown_line
 
 
-def edited(operator: bpy.types.Operator, notes: Sequence[Message]) -> set[Any]:
-    state.notice_change()
-    return tell(operator, notes)
+def active_cue(context: Context) -> int:
+    return shown_line(context).active
 
 
-class CueOperator(bpy.types.Operator):
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: shown_line(context).active)
+class CueOperator(Operator):
+    bl_options = set()
+    needs = active_cue
 
 
 class LIPSYNC_OT_go_to_cue(CueOperator):
@@ -49,11 +47,10 @@ class LIPSYNC_OT_go_to_cue(CueOperator):
 
     index: IntProperty(name="Cue", description="The cue's place in the list, from 0")
 
-    def execute(self, context: Context) -> set[Any]:
+    def run(self, context: Context) -> None:
         shown = shown_line(context)
         cue = shown.cues[min(max(self.index, shown.heard()[0]), shown.heard()[-1])]
         audition.go_to(shown, "cues", Span.of([cue]))
-        return {"FINISHED"}
 
 
 class LIPSYNC_OT_next_unsure(CueOperator):
@@ -62,29 +59,26 @@ class LIPSYNC_OT_next_unsure(CueOperator):
     bl_idname = "lipsync.next_unsure"
     bl_label = "Next Unsure"
 
-    def execute(self, context: Context) -> set[Any]:
+    def run(self, context: Context) -> list[Message]:
         shown = shown_line(context)
-        unsure, active = (
-            [index for index in shown.heard() if shown.cues[index].confidence < cue_edits.UNSURE],
-            shown.active,
-        )
+        unsure = [index for index in shown.heard() if shown.cues[index].confidence < cue_edits.UNSURE]
         if not unsure:
-            return tell(self, [Message("No cue of this line is unsure")])
-        operators: Any = bpy.ops
-        return set(operators.lipsync.go_to_cue(index=next((index for index in unsure if index > active), unsure[0])))
+            return [Message("No cue of this line is unsure")]
+        active = shown.active
+        following = next((index for index in unsure if index > active), unsure[0])
+        audition.go_to(shown, "cues", Span.of([shown.cues[following]]))
+        return []
 
 
-class Edit(CueOperator):
-    bl_options = {"UNDO"}
+class Edit(Operator):
+    needs: ClassVar[Callable[[Context], object]] = active_cue
+    refresh = state.notice_change  # edits come in quick succession, so a slow panel waits for the last
 
     def edit(self, shown: ShownLine) -> list[Message]:
         raise NotImplementedError
 
-    def execute(self, context: Context) -> set[Any]:
-        try:
-            return edited(self, self.edit(shown_line(context)))
-        except LipSyncError as error:
-            return refuse(self, error)
+    def run(self, context: Context) -> list[Message]:
+        return self.edit(shown_line(context))
 
 
 class CueEdit(Edit):
@@ -162,10 +156,7 @@ class LIPSYNC_OT_add_cue(CueEdit):
 
     bl_idname = "lipsync.add_cue"
     bl_label = "Add Cue"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: shown_line(context))
+    needs = shown_line
 
     def edited(self, shown: ShownLine) -> tuple[Sequence[Cue], int]:
         cues = cue_edits.inserted(shown.cues, shown.now, "aa")
@@ -177,14 +168,11 @@ class LIPSYNC_OT_analyse(BackgroundOperator):
 
     bl_idname = "lipsync.analyse"
     bl_label = "Analyse"
+    needs = current_line
 
     replace_edits: BoolProperty(
         name="Replace Edits", description="Discard the edits of the cues too", options={"SKIP_SAVE", "HIDDEN"}
     )
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: current_line(context))
 
     def steps(self, context: Context) -> Steps[list[Message]]:
         yield from measure_strips.measure([current_line(context)])
@@ -204,7 +192,6 @@ class LIPSYNC_OT_analyse(BackgroundOperator):
             Takes().store_directions(line, Directions(voices=directions.voices, turns=directions.turns))
         elif directions.has_edits:
             notes.append(Message("The cues that you edited were kept"))
-        state.forget()
         return notes
 
 
@@ -219,21 +206,6 @@ class LIPSYNC_OT_replace_edits(CueOperator):
         message = pgettext_iface("A new analysis replaces the words, cues and amounts that you edited.")
         return set(context.window_manager.invoke_confirm(self, event, message=message, confirm_text="Replace"))
 
-    def execute(self, _context: Context) -> set[Any]:
+    def run(self, _context: Context) -> None:
         operators: Any = bpy.ops
         operators.lipsync.analyse("INVOKE_DEFAULT", True, replace_edits=True)
-        return {"FINISHED"}
-
-
-CLASSES = (
-    LIPSYNC_OT_go_to_cue,
-    LIPSYNC_OT_next_unsure,
-    LIPSYNC_OT_set_viseme,
-    LIPSYNC_OT_nudge_cue,
-    LIPSYNC_OT_split_cue,
-    LIPSYNC_OT_join_cues,
-    LIPSYNC_OT_delete_cue,
-    LIPSYNC_OT_add_cue,
-    LIPSYNC_OT_analyse,
-    LIPSYNC_OT_replace_edits,
-)

@@ -14,10 +14,9 @@ from ...core.messages import LipSyncError, Message
 from ...core.steps import Steps
 from ...core.voices import MOST_VOICES, find_voice
 from ...speech.text import speakers_in
-from .. import state
 from ..background import BackgroundOperator
+from ..base import Operator
 from ..context import current_character, current_line, settings_of
-from ..feedback import allowed, draw_message, refuse
 from . import audition
 from .operators import CueOperator, Edit
 from .shown_line import ShownLine, editor_of, shown_line
@@ -35,6 +34,7 @@ class LIPSYNC_OT_split_by_speaker(BackgroundOperator):
     bl_idname = "lipsync.split_by_speaker"
     bl_label = "Split by Speaker"
     bl_options = {"UNDO"}
+    needs = current_line
 
     voices: IntProperty(
         name="Number of Voices",
@@ -44,41 +44,27 @@ class LIPSYNC_OT_split_by_speaker(BackgroundOperator):
         options={"SKIP_SAVE"},
     )
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: current_line(context))
-
     def steps(self, context: Context) -> Steps[list[Message]]:
         editor, settings = editor_of(context), settings_of(context)
         count = self.voices or (None if speakers_in(editor.line.source.transcript) else settings.voice_count)
         messages = yield from editor.splitting(count)
         if editor.line.is_strip:
             settings.source = "DIALOGUE"
-        state.forget()
         return messages
 
 
-class LIPSYNC_OT_unsplit(bpy.types.Operator):
+class LIPSYNC_OT_unsplit(Operator):
     """Forget the turns and their characters, so that one character says it all"""
 
     bl_idname = "lipsync.unsplit"
     bl_label = "Join Voices"
-    bl_options = {"UNDO"}
+    needs = current_line
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: current_line(context))
-
-    def execute(self, context: Context) -> set[Any]:
+    def run(self, context: Context) -> None:
         editor = editor_of(context)
-        try:
-            editor.unsplit()
-        except LipSyncError as error:
-            return refuse(self, error)
+        editor.unsplit()
         if not editor.line.is_strip:
             settings_of(context).voice = ""
-        state.forget()
-        return {"FINISHED"}
 
 
 class LIPSYNC_OT_hear_voice(CueOperator):
@@ -89,18 +75,14 @@ class LIPSYNC_OT_hear_voice(CueOperator):
 
     voice: _voice_property()
 
-    def execute(self, context: Context) -> set[Any]:
+    def run(self, context: Context) -> None:
         shown = shown_line(context)
-        try:
-            voice = find_voice(shown.voices, self.voice, shown.line.label)
-        except LipSyncError as error:
-            return refuse(self, error)
+        voice = find_voice(shown.voices, self.voice, shown.line.label)
         turns = [turn for turn in shown.items("turns", shown.heard("turns")) if turn.voice == voice]
         if not turns:
-            return refuse(self, Message("The voice '{voice}' has no turn here", voice=voice))
+            raise LipSyncError("The voice '{voice}' has no turn here", voice=voice)
         turn = next((turn for turn in turns if shown.frame_of(turn) > shown.scene.frame_current), turns[0])
         audition.go_to(shown, "turns", Span.of([turn]), LONGEST_SAMPLE)
-        return {"FINISHED"}
 
 
 class LIPSYNC_OT_assign_voice(Edit):
@@ -141,11 +123,7 @@ class LIPSYNC_OT_give_turn(Edit):
 
 
 def draw_voices(layout: Any, context: Context) -> None:
-    try:
-        line, shown = current_line(context), None
-    except LipSyncError as missing:
-        draw_message(layout, context, missing, "INFO")
-        return
+    line, shown = current_line(context), None
     with suppress(LipSyncError):
         shown = shown_line(context)
     if not speakers_in(line.source.transcript):
@@ -173,12 +151,3 @@ def _draw_speakers(column: Any, shown: ShownLine) -> None:
         else:
             is_chosen = voice == shown.line.source.voice
             split.operator("lipsync.assign_voice", text="Assign", icon="ADD", depress=is_chosen).voice = voice
-
-
-CLASSES = (
-    LIPSYNC_OT_split_by_speaker,
-    LIPSYNC_OT_unsplit,
-    LIPSYNC_OT_hear_voice,
-    LIPSYNC_OT_assign_voice,
-    LIPSYNC_OT_give_turn,
-)

@@ -12,8 +12,7 @@ from ...core.edits.words import LEAST_AMOUNT, MOST_AMOUNT, Span
 from ...core.messages import LipSyncError, Message
 from ...core.timeline import Word
 from ...core.words import as_transcript
-from .. import state
-from ..feedback import allowed, refuse, tell
+from ..base import Operator
 from . import audition
 from .operators import CueOperator, Edit
 from .shown_line import ShownLine, shown_line
@@ -34,13 +33,12 @@ class LIPSYNC_OT_go_to_word(CueOperator):
             self.index, self.last = min(self.index, places[0]), max(self.index, places[-1])
         return self.execute(context)
 
-    def execute(self, context: Context) -> set[Any]:
+    def run(self, context: Context) -> None:
         shown = shown_line(context)
         if not (heard := shown.heard("words")):
-            return refuse(self, Message("This line has no words"))
+            raise LipSyncError("This line has no words")
         first, last = (min(max(index, heard[0]), heard[-1]) for index in (self.index, max(self.last, self.index)))
         audition.go_to(shown, "words", Span.of(shown.take.words[first : last + 1]))
-        return {"FINISHED"}
 
 
 class LIPSYNC_OT_move_selection(Edit):
@@ -125,18 +123,14 @@ def _without_transcript(context: Context) -> ShownLine:
     return shown
 
 
-class LIPSYNC_OT_make_transcript(bpy.types.Operator):
+class LIPSYNC_OT_make_transcript(Operator):
     """Write the guessed words into a Text, to correct in the Text Editor, and make that the transcript"""
 
     bl_idname = "lipsync.make_transcript"
     bl_label = "Make Transcript"
-    bl_options = {"UNDO"}
+    needs = _without_transcript
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: _without_transcript(context))
-
-    def execute(self, context: Any) -> set[Any]:
+    def run(self, context: Any) -> list[Message]:
         shown = _without_transcript(context)
         text = bpy.data.texts.new(shown.line.source.path.stem)
         text.from_string(as_transcript(shown.take.words))
@@ -148,15 +142,4 @@ class LIPSYNC_OT_make_transcript(bpy.types.Operator):
         for area in context.screen.areas if context.screen else ():
             if area.type == "TEXT_EDITOR":
                 area.spaces.active.text = text
-        state.forget()
-        return tell(self, [Message("Correct '{name}' in the Text Editor, then bake", name=text.name)])
-
-
-CLASSES = (
-    LIPSYNC_OT_go_to_word,
-    LIPSYNC_OT_move_selection,
-    LIPSYNC_OT_delete_selection,
-    LIPSYNC_OT_set_amount,
-    LIPSYNC_OT_retype,
-    LIPSYNC_OT_make_transcript,
-)
+        return [Message("Correct '{name}' in the Text Editor, then bake", name=text.name)]

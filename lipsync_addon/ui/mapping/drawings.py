@@ -86,13 +86,12 @@ class LIPSYNC_OT_map_drawings(CharacterOperator):
         options={"SKIP_SAVE"},
     )
 
-    def invoke(self, context: Context, _event: Event) -> set[Any]:
+    def invoke(self, context: Any, _event: Event) -> set[Any]:
         if not (names := list(_sources())):
             return self.execute(context)
         self.source = self._suggested_for = names[0]
         _suggest_grid(self, context)
-        manager: Any = context.window_manager
-        return set(manager.invoke_props_dialog(self, width=380))
+        return set(context.window_manager.invoke_props_dialog(self, width=380))
 
     def check(self, context: Context | None) -> bool:
         """Another sheet has another grid."""

@@ -15,9 +15,8 @@ from ...blender.rig.drawings.set_up import follow_mapping
 from ...blender.rig.edit import editing
 from ...core.messages import LipSyncError, Message
 from ...mapping import preset
+from ..base import Operator
 from ..context import current_character, needed_character
-from ..feedback import allowed, refuse, tell
-from ..state import forget
 from .properties import editor_of
 
 # Identifier, name, description, icon and number, as Blender wants them.
@@ -37,25 +36,18 @@ KIND_ITEMS = [
 ]
 
 
-class CharacterOperator(bpy.types.Operator):
-    """Does one thing to the current character, and reports a failure as one line."""
+class CharacterOperator(Operator):
+    """Does one thing to the current character."""
 
     bl_options = {"UNDO", "INTERNAL"}
+    needs = needed_character
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: needed_character(context))
-
-    def execute(self, context: Context) -> set[Any]:
+    def run(self, context: Context) -> list[Message]:
         end_preview()
-        try:
-            message = self.change(context, character := needed_character(context))
-            if "UNDO" in self.bl_options:
-                follow_mapping(character)
-        except LipSyncError as error:
-            return refuse(self, error)
-        forget()
-        return tell(self, [message] if message else [])
+        message = self.change(context, character := needed_character(context))
+        if "UNDO" in self.bl_options:
+            follow_mapping(character)
+        return [message] if message else []
 
     def change(self, context: Context, character: Object) -> Message | None:
         raise NotImplementedError
@@ -88,11 +80,10 @@ class LIPSYNC_OT_add_target(CharacterOperator):
     def description(cls, _context: Context, properties: Any) -> str:
         return pgettext_tip(next(item[2] for item in KIND_ITEMS if item[0] == properties.kind))
 
-    def invoke(self, context: Context, _event: Event) -> set[Any]:
+    def invoke(self, context: Any, _event: Event) -> set[Any]:
         if not _target_items(self, context):
             return self.execute(context)
-        manager: Any = context.window_manager
-        manager.invoke_search_popup(self)
+        context.window_manager.invoke_search_popup(self)
         return {"RUNNING_MODAL"}
 
     def change(self, context: Context, character: Object) -> None:

@@ -15,7 +15,7 @@ from ...core.mouth.stand_ins import stand_in
 from ...core.phones import PHONE_EXAMPLES, PHONE_ROWS
 from ...core.visemes import EXAMPLES, SHAPES
 from ...mapping.preset import DRAWN_KINDS, POSE, ROWS, SHAPE_KEY, STEPPED_KINDS, Preset, Target
-from ..context import current_character
+from ..context import needed_character
 from ..feedback import draw_message
 from .drawings import draw_sets
 from .operators import KIND_ITEMS
@@ -109,9 +109,7 @@ class LIPSYNC_MT_sounds(bpy.types.Menu):
 
 
 def draw_mapping(layout: Any, context: Context) -> None:
-    if (character := current_character(context)) is None:
-        layout.label(text="Select a character", icon="INFO")
-        return
+    character = needed_character(context)
     state, editor = state_of(character), editor_of(context)
     title = _title(state.mapping, state.edited) if state.mapping.visemes else pgettext_iface("Preset")
     layout.menu("LIPSYNC_MT_rig_presets", text=title, icon="PRESET", translate=False)

@@ -11,7 +11,7 @@ from ...blender.rig import preset_names
 from ...blender.rig.edit import editing
 from ...blender.rig.edit.store import store_mapping
 from ...core.messages import LipSyncError, Message
-from ..context import current_character
+from ..context import needed_character
 from .operators import CharacterOperator
 
 
@@ -45,11 +45,9 @@ class LIPSYNC_OT_save_preset(CharacterOperator):
 
     name: StringProperty(name="Name", description="The name of the preset", maxlen=80, options={"TEXTEDIT_UPDATE"})
 
-    def invoke(self, context: Context, _event: Event) -> set[Any]:
-        character: Any = current_character(context)
-        manager: Any = context.window_manager
-        self.name = character.name
-        return set(manager.invoke_props_dialog(self))
+    def invoke(self, context: Any, _event: Event) -> set[Any]:
+        self.name = needed_character(context).name
+        return set(context.window_manager.invoke_props_dialog(self))
 
     def draw(self, _context: Context) -> None:
         layout: Any = self.layout
@@ -66,10 +64,9 @@ class PresetFileOperator(CharacterOperator):
     filepath: StringProperty(name="File", description="The preset file", subtype="FILE_PATH")
     filter_glob: StringProperty(description="The files to show", default="*.json", options={"HIDDEN"})
 
-    def invoke(self, context: Context, _event: Event) -> set[Any]:
-        manager: Any = context.window_manager
+    def invoke(self, context: Any, _event: Event) -> set[Any]:
         self.filepath = self.filepath or "preset.json"
-        manager.fileselect_add(self)
+        context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
 

@@ -12,12 +12,12 @@ from ...blender.rig.edit.preview import is_previewing
 from .operators import CharacterOperator
 from .properties import VISEME_ITEMS
 
-ENDING_EVENTS = (handlers.save_pre, handlers.load_pre, handlers.undo_pre, handlers.redo_pre, handlers.frame_change_pre)
+_ENDING_EVENTS = (handlers.save_pre, handlers.load_pre, handlers.undo_pre, handlers.redo_pre, handlers.frame_change_pre)
 _LOOKING_AROUND = ("MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE")
 
 
 @handlers.persistent
-def end_on_event(*_arguments: object) -> None:
+def _end_on_event(*_arguments: object) -> None:
     end_preview()
 
 
@@ -33,11 +33,10 @@ class LIPSYNC_OT_preview_viseme(CharacterOperator):
     def change(self, _context: Context, character: Object) -> None:
         editing.preview(character, self.viseme)
 
-    def invoke(self, context: Context, _event: Event) -> set[Any]:
+    def invoke(self, context: Any, _event: Event) -> set[Any]:
         if "CANCELLED" in self.execute(context):
             return {"CANCELLED"}
-        manager: Any = context.window_manager
-        manager.modal_handler_add(self)
+        context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, _context: Context, event: Event) -> set[Any]:
@@ -48,3 +47,14 @@ class LIPSYNC_OT_preview_viseme(CharacterOperator):
 
     def cancel(self, _context: Context) -> None:
         end_preview()
+
+
+def register() -> None:
+    for event in _ENDING_EVENTS:
+        event.append(_end_on_event)
+
+
+def unregister() -> None:
+    end_preview()
+    for event in _ENDING_EVENTS:
+        event.remove(_end_on_event)

@@ -17,7 +17,7 @@ from ...mapping.preset import ROWS
 from ..context import current_character
 from .state import state_of
 
-EDITOR = "lipsync_mapping_editor"
+_EDITOR = "lipsync_mapping_editor"
 # The longest vector property that Blender allows.
 MAX_SLIDERS = 32
 ROW_EXAMPLES = EXAMPLES | PHONE_EXAMPLES | MOVEMENT_EXAMPLES
@@ -108,5 +108,13 @@ class MappingEditor(bpy.types.PropertyGroup):
 
 
 def editor_of(context: bpy.types.Context) -> MappingEditor:
-    editor: MappingEditor = getattr(context.scene, EDITOR)
+    editor: MappingEditor = getattr(context.scene, _EDITOR)
     return editor
+
+
+def register() -> None:
+    setattr(bpy.types.Scene, _EDITOR, bpy.props.PointerProperty(type=MappingEditor))
+
+
+def unregister() -> None:
+    delattr(bpy.types.Scene, _EDITOR)

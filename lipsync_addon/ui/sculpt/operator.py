@@ -2,20 +2,31 @@
 
 from typing import Any
 
-import bpy
 from bpy.props import BoolProperty
 from bpy.types import Context, Event
 
 from ...blender.rig import end_preview, parts
 from ...blender.sculpt import Head, make_mouth
-from ...core.messages import LipSyncError
+from ...core.messages import LipSyncError, Message
 from ...sculpting.mouth import Marks
 from .. import state
+from ..base import Operator
 from ..context import needed_character
-from ..feedback import allowed, refuse, tell
+from ..feedback import refuse
 from .placing import Placing
 
 _LOOKING_AROUND = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "MOUSESMARTZOOM", "NDOF", "NUMPAD")
+
+
+def _check_ready(context: Context) -> None:
+    needed_character(context)
+    if context.mode not in ("OBJECT", "POSE"):  # the other modes' undo does not cover shape keys
+        raise LipSyncError("Go to Object Mode first")
+
+
+def _make(head: Head, marks: Marks | None) -> list[Message]:
+    state.last_messages[:] = make_mouth(head, marks)
+    return state.last_messages
 
 
 def _head(context: Any) -> Head:
@@ -28,32 +39,20 @@ def _head(context: Any) -> Head:
     return Head(context.scene, character, whole=True)
 
 
-class LIPSYNC_OT_make_mouth(bpy.types.Operator):
+class LIPSYNC_OT_make_mouth(Operator):
     """Give this head a full set of mouth shape keys. Shift-click to place the corners and chin yourself"""
 
     bl_idname = "lipsync.make_mouth"
     bl_label = "Make Mouth"
-    bl_options = {"UNDO"}
+    needs = _check_ready
 
     place: BoolProperty(
         name="Place by Hand", description="Place the corners and chin even if the lips are found", options={"SKIP_SAVE"}
     )
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        def needs() -> None:
-            needed_character(context)
-            if context.mode not in ("OBJECT", "POSE"):  # the other modes' undo does not cover shape keys
-                raise LipSyncError("Go to Object Mode first")
-
-        return allowed(cls, needs)
-
-    def execute(self, context: Context) -> set[Any]:
+    def run(self, context: Context) -> list[Message]:
         end_preview()
-        try:
-            return self._make(_head(context), None)
-        except LipSyncError as error:
-            return refuse(self, error)
+        return _make(_head(context), None)
 
     def invoke(self, context: Any, event: Event) -> set[Any]:
         end_preview()
@@ -62,7 +61,7 @@ class LIPSYNC_OT_make_mouth(bpy.types.Operator):
         try:
             head = _head(context)
             if view is None or (head.finding.sure and not (self.place or event.shift)):
-                return self._make(head, None)
+                return self.finished(_make(head, None))
         except LipSyncError as error:
             return refuse(self, error)
         self._placing = Placing(head, view)
@@ -87,7 +86,7 @@ class LIPSYNC_OT_make_mouth(bpy.types.Operator):
         if pressed and event.type in ("RET", "NUMPAD_ENTER") and (marks := placing.marks):
             placing.end()
             try:
-                return self._make(placing.head, marks)
+                return self.finished(_make(placing.head, marks))
             except LipSyncError as error:
                 return refuse(self, error)
         # Alt with the left button stands in for a middle one.
@@ -102,9 +101,3 @@ class LIPSYNC_OT_make_mouth(bpy.types.Operator):
             placing.next_shape()
         # Nothing else gets through, so no edit, save or undo step can take the preview with it.
         return {"RUNNING_MODAL"}
-
-    def _make(self, head: Head, marks: Marks | None) -> set[Any]:
-        messages = make_mouth(head, marks)
-        state.forget()
-        state.last_messages[:] = messages
-        return tell(self, messages)
