@@ -9,7 +9,8 @@ from ..core.messages import LipSyncError, Message
 from . import actions, bake, batch, convert, make_mouth
 from .options import Parser, UsageError, complain
 
-COMMANDS = (bake, convert, batch, actions, make_mouth)
+# Each has a SUMMARY, `add_arguments` and `run`.
+COMMANDS = {"bake": bake, "convert": convert, "batch": batch, "actions": actions, "make-mouth": make_mouth}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -17,8 +18,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # Windows redirects in a code page that lacks most letters
     parser = Parser(prog="lipsync", description="Animate a character's mouth from speech or a timing file.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in COMMANDS:
-        command.add_parser(commands)
+    for name, command in COMMANDS.items():
+        summary = command.SUMMARY
+        own = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:])
+        command.add_arguments(own)
+        own.set_defaults(run=command.run)
     try:
         options = parser.parse_args(arguments)
         return int(options.run(options))

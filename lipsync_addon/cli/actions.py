@@ -14,7 +14,6 @@ from ..formats.parsing.document import Document
 from ..formats.parsing.table import typical_row
 from .blend import blender, is_open, open_blend, save_output
 from .options import (
-    Commands,
     add_face_options,
     add_motion_options,
     add_reading_options,
@@ -24,6 +23,7 @@ from .options import (
     face_of,
     located,
     motion_of,
+    reading_of,
 )
 from .overwriting import keeping_work
 
@@ -36,10 +36,10 @@ SUFFIXES = (".blend", ".glb", ".gltf", ".fbx")
 _PROJECTS = (".pg2", ".vvproj", ".ust", ".vmd")  # beside a sound, these are seldom timed to it alone
 _MAY_HOLD_WORDS = (".txt", ".lab")  # aligners and voice tools keep a sound's text under these too
 
+SUMMARY = "make a named Action of each take in a folder, and save or export the character with them"
 
-def add_parser(commands: Commands) -> None:
-    summary = "make a named Action of each take in a folder, and save or export the character with them"
-    parser = commands.add_parser("actions", help=summary, description=summary[0].upper() + summary[1:])
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sources", nargs="+", metavar="FOLDER", help="or single sounds and timing files")
     parser.add_argument(
         "--object", required=True, metavar="NAME", help="a mesh, or the armature or empty of a character"
@@ -55,7 +55,6 @@ def add_parser(commands: Commands) -> None:
     add_reading_options(parser)
     add_motion_options(parser)
     add_face_options(parser)
-    parser.set_defaults(run=run)
 
 
 def output_file(text: str) -> str:
@@ -71,8 +70,7 @@ def run(options: argparse.Namespace) -> int:
     from ..batch import actions, export
     from ..blender.scene.lookup import find_character
 
-    if options.blend:
-        open_blend(options.blend)
+    open_blend(options.blend)
     takes = _takes(expanded(options.sources), {*sounds, *(suffix.lower() for suffix in formats.EXTENSIONS)})
     output = located(options.output).absolute()
     scene, character = find_character(options.object)
@@ -143,15 +141,5 @@ def _has_times(path: Path) -> bool:
 
 def _bake(character: "Object", source: Path, settings: Settings, options: argparse.Namespace) -> "Report":
     words = source.with_suffix(".transcript")
-    return api.bake(
-        character,
-        source,
-        start=0,
-        settings=settings,
-        transcript=read_text(words) if options.transcripts and words.exists() else None,
-        language=options.transcript_language,
-        voice=options.voice,
-        voices=options.voices,
-        channel=options.channel,
-        file_fps=options.file_fps,
-    )
+    transcript = read_text(words) if options.transcripts and words.exists() else None
+    return api.bake(character, source, start=0, settings=settings, transcript=transcript, **reading_of(options))

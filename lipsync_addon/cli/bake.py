@@ -11,9 +11,8 @@ from ..core.face import NEUTRAL
 from ..core.files import read_text
 from ..core.settings import Settings
 from ..playback import STYLES
-from .blend import blender, open_blend, save_output
+from .blend import open_blend, save_output
 from .options import (
-    Commands,
     UsageError,
     add_face_options,
     add_motion_options,
@@ -24,21 +23,22 @@ from .options import (
     located,
     motion_of,
     number,
+    reading_of,
 )
 
 if TYPE_CHECKING:
     from ..pipeline.report import Report
 
-
-def add_parser(commands: Commands) -> None:
-    summary = "key a character's mouth from a sound, a timing file or a sound strip"
-    parser = commands.add_parser("bake", help=summary, description=summary.capitalize())
-    add_arguments(parser)
-    parser.add_argument("--force", action="store_true", help="keep no copy of an edited output")
-    parser.set_defaults(run=run)
+SUMMARY = "key a character's mouth from a sound, a timing file or a sound strip"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_job_arguments(parser)
+    parser.add_argument("--force", action="store_true", help="keep no copy of an edited output")
+
+
+def add_job_arguments(parser: argparse.ArgumentParser) -> None:
+    """Those that are also the columns of a batch."""
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("source", nargs="?", metavar="SOURCE", help="a sound or a timing file")
     source.add_argument("--strip", metavar="NAME", help="a sound strip or meta strip of the scene")
@@ -88,31 +88,23 @@ def bake_file(options: argparse.Namespace, line_id: str = "") -> "Report":
     face = replace(face_of(options), emotion=NEUTRAL, emotion_amount=1.0)
     settings = Settings(motion_of(options), options.preset, options.nla, face)
     transcript = read_text(options.transcript) if options.transcript else None
-    blender()
-    if options.blend:
-        open_blend(options.blend)
+    open_blend(options.blend)
     if options.dialogue:
-        report = api.bake_dialogue(partial(_overridden, options, settings), redo=options.redo)
-    else:
-        report = api.bake(
-            options.object,
-            options.source and located(options.source),
-            strip=options.strip,
-            start=options.start,
-            settings=settings,
-            transcript=transcript,
-            language=options.transcript_language,
-            voice=options.voice,
-            file_fps=options.file_fps,
-            line=line_id,
-            voices=options.voices,
-            channel=options.channel,
-            line_strength=options.line_strength,
-            line_style=options.line_style,
-            emotion=options.emotion,
-            emotion_amount=options.emotion_amount,
-        )
-    return report
+        return api.bake_dialogue(partial(_overridden, options, settings), redo=options.redo)
+    return api.bake(
+        options.object,
+        options.source and located(options.source),
+        strip=options.strip,
+        start=options.start,
+        settings=settings,
+        transcript=transcript,
+        line=line_id,
+        line_strength=options.line_strength,
+        line_style=options.line_style,
+        emotion=options.emotion,
+        emotion_amount=options.emotion_amount,
+        **reading_of(options),
+    )
 
 
 def _overridden(options: argparse.Namespace, given: Settings, saved: Settings) -> Settings:

@@ -3,7 +3,6 @@
 import argparse
 import re
 import signal
-import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -19,22 +18,21 @@ from ..core.messages import LipSyncError, Message
 from ..mapping.library import preset_files
 from . import bake
 from .blend import blender, save_blend
-from .options import Commands, Parser, UsageError, complain
+from .options import Parser, UsageError, complain, open_file
 
 _MAX_WORKERS = 256
 _SECONDS_BETWEEN_REPORTS = 5
 
+SUMMARY = "bake each row of a jobs file, skipping those that are finished and unchanged"
 
-def add_parser(commands: Commands) -> None:
-    summary = "bake each row of a jobs file, skipping those that are finished and unchanged"
-    parser = commands.add_parser("batch", help=summary, description=summary.capitalize())
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="JOBS.csv", help="a column for each option of bake")
     parser.add_argument("--report", required=True, type=Path, metavar="REPORT.json", help="gets each job's result")
     parser.add_argument("--jobs", type=workers, default=1, metavar="N", help="how many to bake at once (1)")
     parser.add_argument("--shard", type=shard, default=(1, 1), metavar="I/N", help="only part I of N, from 1")
     parser.add_argument("--timeout", type=seconds, default=3600, metavar="SECONDS", help="fail a longer job (3600)")
     parser.add_argument("--force", action="store_true", help="bake finished jobs again, and overwrite edited outputs")
-    parser.set_defaults(run=run)
 
 
 def workers(text: str) -> int:
@@ -58,13 +56,13 @@ def seconds(text: str) -> float:
 
 def bake_parser() -> Parser:
     parser = Parser(prog="bake")
-    bake.add_arguments(parser)
+    bake.add_job_arguments(parser)
     return parser
 
 
 def run(options: argparse.Namespace) -> int:
-    open_file = sys.modules["bpy"].data.filepath if "bpy" in sys.modules else ""
-    listed, notes = read_jobs(options.file, bake_parser(), Path(open_file).resolve() if open_file else None)
+    blend = open_file()
+    listed, notes = read_jobs(options.file, bake_parser(), blend.resolve() if blend else None)
     report = options.report.resolve()
     named = (options.file.resolve(), *(path for job in listed for path in job.files.values()))
     if name_key(report) in map(name_key, named):

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..core.files import written_whole
 from ..core.messages import LipSyncError
-from .options import located
+from .options import located, open_file
 from .overwriting import identity, keeping_work
 
 # A .blend ends in an empty ENDB block, or if compressed in the magic number of Zstandard's seek table.
@@ -24,18 +24,22 @@ def blender() -> Any:
         raise LipSyncError("This command needs Blender: install the bpy wheel, or use blender --command") from None
 
 
-def open_blend(file: str | Path) -> None:
+def open_blend(file: str | Path | None) -> None:
+    """Loads Blender. Without a file, the open one stays."""
+    bpy = blender()
+    if not file:
+        return
     path = located(file)
     if not path.is_file():
         raise LipSyncError("File not found: {file}", file=path)
     try:
-        blender().ops.wm.open_mainfile(filepath=str(path.absolute()))
+        bpy.ops.wm.open_mainfile(filepath=str(path.absolute()))
     except RuntimeError:
         raise LipSyncError("{file} is not a .blend file that this Blender can open", file=path) from None
 
 
 def is_open(path: Path) -> bool:
-    return bool(blender().data.filepath) and identity(path) == identity(Path(blender().data.filepath))
+    return (blend := open_file()) is not None and identity(path) == identity(blend)
 
 
 def save_output(options: argparse.Namespace) -> None:

@@ -11,7 +11,6 @@ from ..core.messages import LipSyncError
 from ..core.settings import Motion
 from ..core.voices import find_voice, spoken_by, voices_of
 from .options import (
-    Commands,
     UsageError,
     add_motion_options,
     add_reading_options,
@@ -26,10 +25,10 @@ from .overwriting import identity, is_earlier_output, keeping_work
 
 _BOTH = "{first} and {second} would both be written to {file}"
 
+SUMMARY = "write the cues or curves of sounds and timing files in another format"
 
-def add_parser(commands: Commands) -> None:
-    summary = "write the cues or curves of sounds and timing files in another format"
-    parser = commands.add_parser("convert", help=summary, description=summary.capitalize())
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sources", nargs="+", metavar="SOURCE", help="sounds or timing files")
     parser.add_argument("--to", required=True, choices=formats.WRITERS, help="the format to write")
     parser.add_argument("--output-dir", required=True, metavar="DIR", help="gets a file for each source")
@@ -38,7 +37,6 @@ def add_parser(commands: Commands) -> None:
     parser.add_argument("--force", action="store_true", help="overwrite any file, and keep no copy")
     add_reading_options(parser)
     add_motion_options(parser)
-    parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from .. import api
 from .blend import blender, open_blend, save_output
-from .options import Commands, UsageError, blend_file, number
+from .options import UsageError, blend_file, number
+
+SUMMARY = "give a head a full set of mouth shape keys"
 
 
-def add_parser(commands: Commands) -> None:
-    summary = "give a head a full set of mouth shape keys"
-    parser = commands.add_parser("make-mouth", help=summary, description=summary.capitalize())
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--object", required=True, metavar="HEAD", help="the head, or its character's armature or empty"
     )
@@ -21,15 +21,13 @@ def add_parser(commands: Commands) -> None:
     place = ("X", "Y", "Z")
     group.add_argument("--corner", type=number, nargs=3, metavar=place, action="append", help="give it twice")
     group.add_argument("--chin", type=number, nargs=3, metavar=place, help="the tip of the chin")
-    parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
     if (options.corner or options.chin) and not (options.chin and len(options.corner or ()) == 2):
         raise UsageError("To place the mouth, give --corner twice and --chin once")
     bpy = blender()
-    if options.blend:
-        open_blend(options.blend)
+    open_blend(options.blend)
     if bpy.context.mode not in ("OBJECT", "POSE") and bpy.ops.object.mode_set.poll():
         bpy.ops.object.mode_set(mode="OBJECT")  # a file opens in the mode that it was saved in
     messages = api.make_mouth(options.object, corners=options.corner, chin=options.chin)

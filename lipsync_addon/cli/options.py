@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeVar
 
 from ..batch.paths import from_folder
 from ..core.face import EMOTIONS, NEUTRAL, Face
@@ -18,11 +18,7 @@ from ..core.voices import MOST_VOICES
 from ..playback import STUDY_SETUPS, STYLES
 from ..speech.text import LANGUAGES
 
-if TYPE_CHECKING:
-    Commands: TypeAlias = argparse._SubParsersAction["Parser"]
-else:
-    Commands = argparse._SubParsersAction
-
+T = TypeVar("T", Face, Motion)
 SETUPS = STYLES | STUDY_SETUPS
 
 
@@ -58,11 +54,15 @@ def blend_file(text: str) -> str:
     return text
 
 
+def open_file() -> Path | None:
+    """The saved .blend that is open, if any. It does not load Blender."""
+    return Path(name) if "bpy" in sys.modules and (name := sys.modules["bpy"].data.filepath) else None
+
+
 def located(argument: str | Path) -> Path:
     """The file that an argument names: `//` is the folder of the open .blend. On Windows a Path has lost its `//`."""
-    open_file = sys.modules["bpy"].data.filepath if "bpy" in sys.modules else ""
-    if open_file and str(argument).startswith("//"):
-        return from_folder(Path(open_file).parent, str(argument))
+    if str(argument).startswith("//") and (blend := open_file()):
+        return from_folder(blend.parent, str(argument))
     return Path(argument)
 
 
@@ -92,6 +92,12 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     )
     group = parser.add_argument_group("timing files")
     group.add_argument("--file-fps", type=rate, metavar="FPS", help="the rate of a Moho file (default: the scene's)")
+
+
+def reading_of(options: argparse.Namespace) -> dict[str, Any]:
+    """Those options as arguments of `api.bake`."""
+    same = {name: getattr(options, name) for name in ("voices", "voice", "channel", "file_fps")}
+    return {"language": options.transcript_language, **same}
 
 
 def check_voice(options: argparse.Namespace) -> None:
@@ -140,17 +146,16 @@ def add_face_options(parser: argparse.ArgumentParser) -> None:
 
 
 def face_of(options: argparse.Namespace, usual: Face | None = None) -> Face:
-    given: dict[str, Any] = {field.name: getattr(options, field.name, None) for field in fields(Face)}
-    given["enabled"] = options.face
-    try:
-        return replace(usual or Face(enabled=False), **{name: each for name, each in given.items() if each is not None})
-    except LipSyncError as error:
-        raise UsageError.of(error) from None
+    return _with_options(usual or Face(enabled=False), vars(options) | {"enabled": options.face})
 
 
 def motion_of(options: argparse.Namespace) -> Motion:
-    given = {field.name: value for field in fields(Motion) if (value := getattr(options, field.name)) is not None}
+    return _with_options(SETUPS[options.style] if options.style else Motion(), vars(options))
+
+
+def _with_options(usual: T, options: dict[str, Any]) -> T:
+    given = {field.name: value for field in fields(usual) if (value := options.get(field.name)) is not None}
     try:
-        return replace(SETUPS[options.style] if options.style else Motion(), **given)
+        return replace(usual, **given)
     except LipSyncError as error:
         raise UsageError.of(error) from None
