@@ -2,10 +2,11 @@
 
 import atexit
 import sys
-from typing import Any
+from contextlib import ExitStack
 
 import bpy
 
+from ..blender.rig import end_preview
 from ..blender.storage import registration
 from . import dialogue, files, operators, panels, polish, state, translations
 from .cues import band_input, edit_mode, overlay, voices, words
@@ -26,35 +27,30 @@ CLASSES = (
     *panels.CLASSES,
     properties.MappingEditor,
 )
-_PARTS = (properties, preview, edit_mode, overlay, band_input)  # registered after the classes
+_PARTS = (translations, properties, edit_mode, overlay, band_input)  # registered after the classes
 
-_commands: list[Any] = []
+_undo = ExitStack()  # whatever registers something adds how to take it away again
 
 
 def register() -> None:
     registration.register()
-    translations.register()
+    _undo.callback(registration.unregister)
     for kind in CLASSES:
         bpy.utils.register_class(kind)
+        _undo.callback(bpy.utils.unregister_class, kind)
     for part in _PARTS:
-        part.register()
-    for handlers, handler in state.HANDLERS:
-        handlers.append(handler)
-    _commands.append(bpy.utils.register_cli_command("lipsync", _run_command))
+        part.register(_undo)
+    for event, handler in (*state.HANDLERS, *preview.HANDLERS, *edit_mode.HANDLERS):
+        event.append(handler)
+        _undo.callback(event.remove, handler)
+    _undo.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("lipsync", _run_command))
 
 
 def unregister() -> None:
+    end_preview()
     for timer in filter(bpy.app.timers.is_registered, state.TIMERS):
         bpy.app.timers.unregister(timer)
-    bpy.utils.unregister_cli_command(_commands.pop())
-    for handlers, handler in state.HANDLERS:
-        handlers.remove(handler)
-    for part in reversed(_PARTS):
-        part.unregister()
-    for kind in reversed(CLASSES):
-        bpy.utils.unregister_class(kind)
-    translations.unregister()
-    registration.unregister()
+    _undo.close()
 
 
 def _run_command(arguments: list[str]) -> int:
@@ -65,8 +61,7 @@ def _run_command(arguments: list[str]) -> int:
 
 def _let_go_of_bpy() -> None:
     """The bpy wheel shuts down when its module is freed, and hangs if an operator's globals still hold it."""
-    if _commands:
-        unregister()
+    unregister()
     for name, module in list(sys.modules.items()):
         if name.startswith(f"{__name__.rpartition('.')[0]}."):
             vars(module).pop("bpy", None)

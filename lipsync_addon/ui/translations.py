@@ -1,6 +1,7 @@
 """The interface in other languages: a file in `locales` for each, from the English text to its translation."""
 
 import json
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ LOCALES = Path(__file__).with_name("locales")
 CONTEXTS = ("*", "Operator", OWN_CONTEXT)
 
 
-def register() -> None:
+def register(undo: ExitStack) -> None:
     tables: Any = {
         path.stem: {
             (context, english): translated
@@ -23,7 +24,4 @@ def register() -> None:
         for path in LOCALES.glob("[!.]*.json")  # not the `._ja_JP.json` that macOS may leave there
     }
     bpy.app.translations.register(__name__, tables)
-
-
-def unregister() -> None:
-    bpy.app.translations.unregister(__name__)
+    undo.callback(bpy.app.translations.unregister, __name__)

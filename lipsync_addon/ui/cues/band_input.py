@@ -1,6 +1,7 @@
 """The mouse and the keys in Edit Words: select, drag, scale, retype and delete."""
 
 import time
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -33,8 +34,6 @@ _KEYS: tuple[tuple[str, str, str, dict[str, bool]], ...] = (
     ("DELETE", "DEL", "PRESS", {}),
     ("LEAVE", "ESC", "PRESS", {}),
 )
-
-_bound: list[tuple[Any, Any]] = []
 
 
 class LIPSYNC_OT_band_input(bpy.types.Operator):
@@ -156,7 +155,7 @@ class LIPSYNC_OT_band_input(bpy.types.Operator):
         return tell(self, notes)
 
 
-def register() -> None:
+def register(undo: ExitStack) -> None:
     manager: Any = bpy.context.window_manager
     if configuration := manager and manager.keyconfigs.addon:
         # This keymap is asked before an editor's tool, which would take every click.
@@ -164,10 +163,4 @@ def register() -> None:
         for action, key, value, modifiers in _KEYS:
             item = keymap.keymap_items.new(LIPSYNC_OT_band_input.bl_idname, key, value, **modifiers)
             item.properties.action = action
-            _bound.append((keymap, item))
-
-
-def unregister() -> None:
-    while _bound:
-        keymap, item = _bound.pop()
-        keymap.keymap_items.remove(item)
+            undo.callback(keymap.keymap_items.remove, item)

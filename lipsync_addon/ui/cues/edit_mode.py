@@ -1,5 +1,6 @@
 """Edit Words: the mode in which one editor's clicks and keys go to the words instead of its keys or strips."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -70,18 +71,11 @@ def _leave(*_arguments: object) -> None:
     _spaces.clear()
 
 
-def _menus() -> list[Any]:
-    return [getattr(bpy.types, name) for name in _MENUS if hasattr(bpy.types, name)]
+HANDLERS = ((handlers.load_post, _leave),)
 
 
-def register() -> None:
-    handlers.load_post.append(_leave)
-    for menu in _menus():
+def register(undo: ExitStack) -> None:
+    undo.callback(_leave)
+    for menu in (getattr(bpy.types, name) for name in _MENUS if hasattr(bpy.types, name)):
         menu.append(_draw_in_header)
-
-
-def unregister() -> None:
-    _leave()
-    handlers.load_post.remove(_leave)
-    for menu in _menus():
-        menu.remove(_draw_in_header)
+        undo.callback(menu.remove, _draw_in_header)

@@ -1,6 +1,7 @@
 """Draws the current line in the Timeline and the Sequencer: its cues, its words over the loudness, and its turns."""
 
 import colorsys
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -47,19 +48,13 @@ class Preview(NamedTuple):
 
 
 previews: list[Preview] = []  # one, during a drag
-_handlers: list[tuple[Any, object]] = []
 
 
-def register() -> None:
+def register(undo: ExitStack) -> None:
     keys, strips = bpy.types.SpaceDopeSheetEditor, bpy.types.SpaceSequenceEditor
     stages: Any = ((keys, "PRE_VIEW"), (keys, "POST_PIXEL"), (strips, "POST_PIXEL"))
-    _handlers.extend((space, space.draw_handler_add(_draw, (stage,), "WINDOW", stage)) for space, stage in stages)
-
-
-def unregister() -> None:
-    while _handlers:
-        space, handler = _handlers.pop()
-        space.draw_handler_remove(handler, "WINDOW")
+    for space, stage in stages:
+        undo.callback(space.draw_handler_remove, space.draw_handler_add(_draw, (stage,), "WINDOW", stage), "WINDOW")
 
 
 class _Canvas:

@@ -21,6 +21,9 @@ def _end_on_event(*_arguments: object) -> None:
     end_preview()
 
 
+HANDLERS = tuple((event, _end_on_event) for event in _ENDING_EVENTS)
+
+
 class LIPSYNC_OT_preview_viseme(CharacterOperator):
     """Show this viseme on the character until the next click or key"""
 
@@ -47,14 +50,3 @@ class LIPSYNC_OT_preview_viseme(CharacterOperator):
 
     def cancel(self, _context: Context) -> None:
         end_preview()
-
-
-def register() -> None:
-    for event in _ENDING_EVENTS:
-        event.append(_end_on_event)
-
-
-def unregister() -> None:
-    end_preview()
-    for event in _ENDING_EVENTS:
-        event.remove(_end_on_event)

@@ -1,6 +1,7 @@
 """The editor's controls. The sliders store nothing: they read and write the character's mapping."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -112,9 +113,6 @@ def editor_of(context: bpy.types.Context) -> MappingEditor:
     return editor
 
 
-def register() -> None:
+def register(undo: ExitStack) -> None:
     setattr(bpy.types.Scene, _EDITOR, bpy.props.PointerProperty(type=MappingEditor))
-
-
-def unregister() -> None:
-    delattr(bpy.types.Scene, _EDITOR)
+    undo.callback(delattr, bpy.types.Scene, _EDITOR)
