@@ -1,26 +1,16 @@
-"""Telling the user: translated reports, wrapped labels, and why a button is off."""
+"""Telling the user: translated reports and wrapped labels."""
 
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
-from bpy.app.translations import pgettext_iface, pgettext_rpt, pgettext_tip
+from bpy.app.translations import pgettext_iface, pgettext_rpt
 from bpy.types import Context
 
-from ..core.messages import LipSyncError, Message
+from ..core.messages import Message
 
 _PIXELS_PER_LETTER = 6.6
-
-
-def allowed(operator: Any, needs: Callable[[], object]) -> bool:
-    """For `poll`: whether `needs` finds what it looks for. If not, the button's tooltip says why."""
-    try:
-        needs()
-    except LipSyncError as missing:
-        operator.poll_message_set(missing.render(pgettext_tip))
-        return False
-    return True
 
 
 def refuse(operator: bpy.types.Operator, error: Message) -> set[Any]:

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from typing import Any
 
-import bpy
 from bpy.app.translations import pgettext_iface
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event
@@ -18,10 +17,11 @@ from ..core.steps import Steps
 from ..pipeline.report import kept_polish, waiting_edits
 from ..pipeline.status import Status
 from . import state
-from .background import BackgroundOperator
+from .base import Operator
 from .context import current_line, orders, settings_of, shot_scene
 from .dialogue import POLISH_ICON
-from .feedback import allowed, draw_message, refuse, tell
+from .feedback import draw_message
+from .operators import BakeOperator
 
 
 def _line_property() -> Any:
@@ -51,34 +51,25 @@ def _orders_for(context: Context, name: str) -> list[Order]:
     return again
 
 
-class LIPSYNC_OT_lock(bpy.types.Operator):
+class LIPSYNC_OT_lock(Operator):
     """Keep this line's keys as they are, through any bake and Clear, or free them again"""
 
     bl_idname = "lipsync.lock"
     bl_label = "Lock"
-    bl_options = {"UNDO"}
+    needs = orders
 
     line: _line_property()
     locked: BoolProperty(
         name="Locked", description="Lock the line, or else unlock it", default=True, options={"SKIP_SAVE"}
     )
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: orders(context))
-
-    def execute(self, context: Context) -> set[Any]:
-        try:
-            name = self.line or current_line(context).name
-            for order, _ in _holders(context, name):
-                lock(order, name, self.locked)
-        except LipSyncError as error:
-            return refuse(self, error)
-        state.forget()
-        return {"FINISHED"}
+    def run(self, context: Context) -> None:
+        name = self.line or current_line(context).name
+        for order, _ in _holders(context, name):
+            lock(order, name, self.locked)
 
 
-class LIPSYNC_OT_bake_again(BackgroundOperator):
+class LIPSYNC_OT_bake_again(BakeOperator):
     """Bake this line again, even if it is up to date. Your polish is kept"""
 
     bl_idname = "lipsync.bake_again"
@@ -86,20 +77,12 @@ class LIPSYNC_OT_bake_again(BackgroundOperator):
 
     line: _line_property()
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: orders(context))
-
-    def steps(self, context: Context) -> Steps[list[Message]]:
+    def baking(self, context: Context) -> Steps[list[Message]]:
         again = _orders_for(context, self.line or current_line(context).name)
-        state.forget_last_bake()
-        report = yield from bake(again)
-        state.forget()
-        state.last_messages += report.messages()
-        return state.last_messages
+        return (yield from bake(again)).messages()
 
 
-class LIPSYNC_OT_discard_polish(BackgroundOperator):
+class LIPSYNC_OT_discard_polish(BakeOperator):
     """Bake this line again without your edits of its keys"""
 
     bl_idname = "lipsync.discard_polish"
@@ -107,21 +90,13 @@ class LIPSYNC_OT_discard_polish(BackgroundOperator):
 
     line: _line_property()
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: orders(context))
-
-    def steps(self, context: Context) -> Steps[list[Message]]:
+    def baking(self, context: Context) -> Steps[list[Message]]:
         name = self.line or current_line(context).name
-        again = _orders_for(context, name)
-        state.forget_last_bake()
-        report = yield from bake(again, afresh=True)
-        state.forget()
-        state.last_messages += [Message("Discarded the polish of {name}", name=name), *report.notes]
-        return state.last_messages
+        report = yield from bake(_orders_for(context, name), afresh=True)
+        return [Message("Discarded the polish of {name}", name=name), *report.notes]
 
 
-class LIPSYNC_OT_carry_over(BackgroundOperator):
+class LIPSYNC_OT_carry_over(BakeOperator):
     """Move the polish and edits of an earlier take to the new one, word by word, and bake"""
 
     bl_idname = "lipsync.carry_over"
@@ -129,56 +104,38 @@ class LIPSYNC_OT_carry_over(BackgroundOperator):
 
     line: StringProperty(name="Line", description="The new take's strip. When empty, every line", options={"SKIP_SAVE"})
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: orders(context))
-
-    def steps(self, context: Any) -> Steps[list[Message]]:
+    def baking(self, context: Any) -> Steps[list[Message]]:
         if self.line and settings_of(context).source != "FILE":
             line = lines_named(shot_scene(context), self.line)[0]
-            messages = yield from Editor(line, context.scene).carrying_over()
-        else:
-            messages = (yield from bake(orders(context), carry_to=())).messages()
-        state.forget_last_bake()
-        state.last_messages += messages
-        return state.last_messages
+            return (yield from Editor(line, context.scene).carrying_over())
+        return (yield from bake(orders(context), carry_to=())).messages()
 
 
-class LIPSYNC_OT_leave_edits(bpy.types.Operator):
+class LIPSYNC_OT_leave_edits(Operator):
     """Leave these edits with the earlier take. They come back if its file does"""
 
     bl_idname = "lipsync.leave_edits"
     bl_label = "Do Not Carry Over"
-    bl_options = {"UNDO"}
 
-    def execute(self, context: Context) -> set[Any]:
+    def run(self, context: Context) -> None:
         Takes().dismiss(digest for digests in state.overview(context).replaced.values() for digest in digests)
         state.forget_last_bake()
-        return tell(self, [])
 
 
-class LIPSYNC_OT_forget_polish(bpy.types.Operator):
+class LIPSYNC_OT_forget_polish(Operator):
     """Discard the polish that has no place now"""
 
     bl_idname = "lipsync.forget_polish"
     bl_label = "Discard Kept Polish"
-    bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, lambda: orders(context))
+    needs = orders
 
     def invoke(self, context: Any, event: Event) -> set[Any]:
         return set(context.window_manager.invoke_confirm(self, event, confirm_text="Discard"))
 
-    def execute(self, context: Context) -> set[Any]:
-        try:
-            for order in orders(context):
-                forget_kept_polish(order.scene, order.character)
-        except LipSyncError as error:
-            return refuse(self, error)
+    def run(self, context: Context) -> None:
+        for order in orders(context):
+            forget_kept_polish(order.scene, order.character)
         state.forget_last_bake()
-        return tell(self, [])
 
 
 def draw_polish(layout: Any, context: Context, overview: state.Overview) -> None:
@@ -216,13 +173,3 @@ def _draw_line(layout: Any, label: str, name: str, standing: Any) -> None:
     discard = row.row(align=True)
     discard.enabled = standing.polished and not locked
     discard.operator("lipsync.discard_polish").line = name
-
-
-CLASSES = (
-    LIPSYNC_OT_lock,
-    LIPSYNC_OT_bake_again,
-    LIPSYNC_OT_discard_polish,
-    LIPSYNC_OT_carry_over,
-    LIPSYNC_OT_leave_edits,
-    LIPSYNC_OT_forget_polish,
-)
