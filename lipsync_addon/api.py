@@ -1,9 +1,7 @@
 """The Python API. `read`, `play` and `write` need only numpy; the other functions need Blender."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -73,8 +71,6 @@ def analyse(
     """
     from .blender.audio.decoding import analyse_file, decoded, side_of
 
-    with suppress(ImportError):
-        import_module("bpy")  # the wheel has `aud` only once it is loaded
     check_count(1 if voices is None else voices)
     take = analyse_file(Path(path), transcript, language=language, channel=side_of(channel))
     if voices is None or voices == len(voices_of(take)):

@@ -69,6 +69,29 @@ def test_workers_their_workers_and_all_temporary_files_end_with_a_blender_that_i
     with innermost, suppress(ConnectionResetError):
         innermost.settimeout(20)
         assert innermost.recv(1) == b""  # a connection closes when its process ends
+    assert_removed(tmp_path)
+
+
+KILLED_WHILE_LISTENING = """
+import os, sys
+from pathlib import Path
+sys.path.insert(0, {repository!r})
+from lipsync_addon.blender.audio.analysis import turns_in
+from lipsync_addon.pipeline.line import Line, Source
+steps = turns_in(Line("a", Source(Path("a.wav")), 0, 0), None, 2)
+next(steps)
+os._exit(10 + len(list(Path(os.environ["TMPDIR"]).glob("lipsync-*"))))
+"""
+
+
+def test_the_folder_for_packed_sounds_ends_with_a_blender_that_dies_while_it_listens(tmp_path):
+    script = KILLED_WHILE_LISTENING.format(repository=str(Path(__file__).parents[2]))
+    command = [bpy.app.binary_path, "--background", "--factory-startup", "--python-expr", script]
+    assert subprocess.run(command, env=os.environ | {"TMPDIR": str(tmp_path)}, timeout=120).returncode == 11
+    assert_removed(tmp_path)
+
+
+def assert_removed(folder):
     for _ in range(400):
-        time.sleep(0.05 * any(tmp_path.glob("lipsync-*")))
-    assert not list(tmp_path.glob("lipsync-*"))
+        time.sleep(0.05 * any(folder.glob("lipsync-*")))
+    assert not list(folder.glob("lipsync-*"))

@@ -1,14 +1,12 @@
 """Hands the sounds of lines to the analysis."""
 
 import re
-import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ...core.edits.words import Span
-from ...core.files import writing
 from ...core.steps import Pause, Steps, aside, finish, tell_progress
 from ...core.timeline import Take, Turn
 from ...pipeline.line import Line
@@ -17,6 +15,7 @@ from ...speech.retyping import CONTEXT, fit, read_typed
 from ...speech.text import Script
 from ...speech.turns import find_turns
 from ..process.pool import SECONDS_A_WORKER, spread
+from ..process.temporary import temporary_folder
 from ..scene.sources import sound_of
 from ..storage.takes import Takes
 from .decoding import analyse_file, decoded, excerpt, seconds_of
@@ -52,10 +51,7 @@ def _analyse(lines: Sequence[Line]) -> Steps[list[Heard]]:
 
 
 def _with_files(lines: Sequence[Line], work: Callable[[Sequence[Recording]], T]) -> Steps[T]:
-    with (
-        writing(Path(tempfile.gettempdir())),
-        tempfile.TemporaryDirectory(prefix="lipsync-", ignore_cleanup_errors=True) as folder,
-    ):
+    with temporary_folder() as folder:
         recordings = []
         for number, line in enumerate(lines):
             path = line.source.path
