@@ -357,16 +357,17 @@ def test_a_duplicate_of_an_nla_strip_is_the_artists(scene, tmp_path, linked):
     assert shown(range(235, 300)) == pytest.approx(again)
 
 
-def test_both_halves_of_a_split_nla_strip_are_the_line(scene, tmp_path):
+@pytest.mark.parametrize("shift", [0, 200])
+def test_both_halves_of_a_split_nla_strip_are_the_line(scene, tmp_path, shift):
     add_strip(tmp_path, "a", 21, seconds=4, **SPEECH).lipsync_speaker = actor()
     api.bake_dialogue(Settings(nla=True))
     select(*whole(ann()))
     scene.frame_set(60)
     run("nla.select_all", action="SELECT")
     run("nla.split")
-    slide(a_strip(), 200)
-    api.bake_dialogue(Settings(nla=True))
-    assert (shown(FRAMES).max(), shown(FRAMES + 200).max()) == (0, 1)
+    slide(a_strip(), shift)
+    api.bake_dialogue(Settings(nla=True), redo=True)
+    assert (shown(FRAMES + 200 - shift).max(), shown(FRAMES + shift).max()) == (0, 1)
 
 
 @pytest.mark.parametrize("shift", [0, 7, 40])
@@ -445,6 +446,42 @@ def test_nothing_changes_if_the_second_of_them_fails(scene, tmp_path):
     with pytest.raises(LipSyncError, match="'Bob' would not move"):
         api.bake_dialogue()
     assert not all_keys()
+
+
+def test_keys_that_are_pasted_on_another_character_stay_when_that_is_cleared(baked):
+    bob = actor("Bob")
+    api.bake_dialogue(ALIVE)
+    scene, keys = bpy.context.scene, block().id_data
+    copy = keys.animation_data.action.copy()
+    del copy["lipsync"]
+    data = block(obj="Bob Head").id_data.animation_data_create()
+    data.action = copy
+    data.action_slot = copy.slots[keys.animation_data.action_slot.identifier]
+    member = scene.lipsync_cast.add()  # as if Bob were a copy of Ann, who knows her lines
+    member.character, member.version, member.memory = bob, scene.lipsync_cast[0].version, scene.lipsync_cast[0].memory
+    assert api.clear(bob) == 0
+    assert shown(FRAMES, "Bob Head") == pytest.approx(baked[:, :14])
+
+
+def test_a_copy_of_another_lines_keys_is_covered_until_clear(scene, tmp_path):
+    strip = add_strip(tmp_path, "a", 21, seconds=4, **SPEECH)
+    strip.lipsync_speaker = actor()
+    api.bake_dialogue()
+    plain, said_once = shown(FRAMES), range(45, 100)
+    forget_the_records()
+    slide(strip, 10)
+    api.bake_dialogue()
+    assert shown(said_once) == pytest.approx(plain[34:89], abs=1e-4)
+    api.clear("Ann")
+    assert shown(FRAMES) == pytest.approx(plain, abs=1e-4)
+
+
+def test_speech_is_added_to_baked_keys_that_were_pasted_on_one_shape(scene, tmp_path):
+    add_strip(tmp_path, "a", 21, seconds=4, **SPEECH).lipsync_speaker = actor()
+    for key in animate(block("viseme_TH"), {40: 0.2, 60: 0.6, 80: 0.2}).keyframe_points:
+        key.type = "GENERATED"
+    api.bake_dialogue()
+    assert series("TH", [60]) == pytest.approx(0.6, abs=0.01)
 
 
 def forget_the_records():

@@ -11,7 +11,19 @@ import bpy
 import numpy as np
 import pytest
 from bone_scenes import skeleton
-from editors import bake_action, bake_channels, curves, editor, full_copy, run, select, select_keys, slide_keys, whole
+from editors import (
+    bake_action,
+    bake_channels,
+    curves,
+    editor,
+    full_copy,
+    generated,
+    run,
+    select,
+    select_keys,
+    slide_keys,
+    whole,
+)
 from face_scenes import BONES, KEYS
 from rig_scenes import OCULUS, add, map_to, mesh, new_file
 from shots import add_strip, cut, reopen, set_strip, slide, store_cue_edit
@@ -60,10 +72,12 @@ class Day:
     def __init__(self, chance, folder):
         self.chance, self.folder, self.motion = chance, folder, Motion()
         self.poses, self.touched, self.shift, self.count, self.is_in_nla = {}, set(), 0, 0, False
+        self.keyed = set()
         for x, name in enumerate(("Ann", "Bob")):
             rig = actor(name, x)
             for control in (*chance.sample(range(HEAD), 3), HEAD, BODY):
                 owner, path, index = controls(rig)[control]
+                self.keyed.add((name, control))
                 for frame in chance.sample(range(1, 400), 4):
                     owner.keyframe_insert(path, index=index if "bones" in path and control < HEAD else -1, frame=frame)
                     self.curve(name, control).keyframe_points.insert(
@@ -111,7 +125,7 @@ class Day:
                     for owner, path, index in addresses
                 ]
             )
-        return np.array(rows)
+        return np.array(rows).reshape(len(rows), len(addresses))
 
     def heard(self):
         return [line for line in strip_lines(bpy.context.scene) if not line.muted]
@@ -134,7 +148,10 @@ class Day:
     def bake(self, redo=False):
         api.bake_dialogue(self.settings, redo=redo)
         for (role, control, sound, time), value in self.poses.items():
-            if (frame := self.frame_of(sound, time)) is not None:
+            # On an NLA track a pose is added to whatever the tracks below do there.
+            if (frame := self.frame_of(sound, time)) is not None and not (
+                self.is_in_nla and (role, control) in self.keyed
+            ):
                 frames = [math.floor(frame + half) for half in (0.49, 0.51)]
                 shown = self.shown(frames, [controls(self.rig(role))[control]])
                 assert abs(shown - value).min() < (0.02 if self.is_in_nla else 1e-5), (role, control, sound, time)
@@ -150,10 +167,12 @@ class Day:
         """A tool changes the keys, or where they are kept. Baking again then changes nothing."""
         self.bake()
         tool(self, self.rig())
-        frames = range(int(self.heard()[0].start * self.fps), int(self.heard()[-1].end * self.fps), 3)
+        # Bake Action starts on frame 0 at the earliest.
+        frames = range(max(int(self.heard()[0].start * self.fps), 0), int(self.heard()[-1].end * self.fps), 3)
+        frames = [frame for frame in frames if not self.is_in_nla or self.is_alone(frame)]
         before = self.shown(frames)
         self.bake(redo=True)
-        assert abs(self.shown(frames) - before).max() < 0.03
+        assert abs(self.shown(frames) - before).max(initial=0) < 0.03
 
     def polish(self):
         self.bake()
@@ -303,7 +322,7 @@ def frames_of(rig):
 def bake_the_channels(day, rig):
     if not day.is_in_nla:
         first, last = frames_of(rig)
-        bake_channels(rig, first, day.chance.choice([last, (first + last) // 2]))
+        bake_channels(rig, first, day.chance.choice([last, (first + last) // 2]), generated)
 
 
 def bake_the_pose(day, rig):

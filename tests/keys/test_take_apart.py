@@ -132,6 +132,28 @@ def test_covered_keys_go_with_a_nudge_only_if_the_other_curves_did(body_shift, o
     assert own_of(take_apart(record, {}).record) == pytest.approx(own[:, k.POINT] + (own_shift, 0))
 
 
+@pytest.mark.parametrize("with_the_speech", [False, True])
+def test_the_key_before_a_line_is_the_artists_only_if_it_was_changed_by_itself(with_the_speech):
+    def raised(name, curve):
+        keys = curve.now.copy()
+        keys[np.isin(keys[:, k.FRAME], (119, 120 if with_the_speech else 119)) & (name == NAMES[0]), k.VALUES] += 0.1
+        return keys
+
+    own = own_of(take_apart(edited(baked(), raised), {}).record)
+    assert (119 in own[:, k.FRAME]) != with_the_speech
+
+
+def test_the_bend_after_the_last_sample_of_a_range_is_no_polish():
+    def sampled(_, curve):
+        later = curve.now[curve.now[:, k.FRAME] > 141]
+        frames = np.arange(1.0, later[0, k.FRAME] - 1)
+        keys = keys_of(frames, k.evaluate(curve.now, frames), k.KEYFRAME)
+        keys[-1, k.RIGHT_VALUE] += 0.1
+        return k.merge(keys, later)
+
+    assert take_apart(edited(baked(k.NONE), sampled), {}).record.polish == ()
+
+
 def test_only_keys_that_make_the_same_motion_say_a_line_already():
     speech = [speech_of([0, number], 20) for number in range(3)]
     samples = [keys_of(FRAMES, 0.8 * k.evaluate(keys, FRAMES) + k.evaluate(OWN, FRAMES)) for keys in speech]

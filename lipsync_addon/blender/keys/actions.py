@@ -51,8 +51,20 @@ def current_layer(owner: bpy.types.ID) -> Layer | None:
     return Layer(data.action, data.action_slot) if data and data.action and data.action_slot else None
 
 
-def nla_layers(owner: bpy.types.ID) -> Iterator[Layer]:
-    """From the bottom track up. A muted strip is a version put aside, which no bake reads or changes."""
+def nla_layers(owner: bpy.types.ID) -> list[Layer]:
+    """From the bottom track up. A strip that was split counts once."""
+    found: dict[tuple[Any, float], Layer] = {}
+    for layer in _strips(owner):
+        found.setdefault((layer.slot, layer.slid), layer)
+    return list(found.values())
+
+
+def pieces_of(owner: bpy.types.ID, layer: Layer) -> list[Any]:
+    return [other for other in _strips(owner) if (other.slot, other.slid) == (layer.slot, layer.slid)]
+
+
+def _strips(owner: bpy.types.ID) -> Iterator[Layer]:
+    """A muted strip is a version put aside, which no bake reads or changes."""
     data = animation(owner)
     for track in data.nla_tracks if data else ():
         for strip in track.strips:

@@ -11,7 +11,7 @@ from ...keys.record import Record
 from ..rig import parts
 from ..rig.drawings.materials import slot_materials
 from . import records
-from .actions import Layer, animation, owners_of
+from .actions import Layer, animation, owners_of, pieces_of
 
 _FIRST_MATERIAL = 3  # its place in `owners_of`
 
@@ -75,7 +75,7 @@ class Ownership:
         is_shared = _is_shared_slot(layer.slot, owner) or not layer.action.is_editable
         if is_repeated or is_shared:
             copy: Any = layer.action.copy()
-            for piece in pieces_of(layer, strips):
+            for piece in pieces_of(owner, layer):
                 piece.strip.action, piece.strip.action_slot = copy, copy.slots[layer.slot.identifier]
             if not is_shared:
                 records.save(layer, Record())
@@ -131,11 +131,6 @@ def _override_of_data(part: Any) -> Iterator[Any]:
     own = next((each for each in made if each.override_library and each.override_library.reference == data), None)
     yield own or data.override_create(remap_local_usages=False)
     bpy.data.batch_remove([each for each in made if each != own])
-
-
-def pieces_of(layer: Layer, strips: Sequence[Layer]) -> list[Any]:
-    """A strip that was split plays its keys in one place from several strips."""
-    return [other for other in strips if other.slot == layer.slot and other.slid == layer.slid]
 
 
 def _is_shared_slot(slot: bpy.types.ActionSlot, owner: bpy.types.ID) -> bool:

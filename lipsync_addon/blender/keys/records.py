@@ -87,13 +87,14 @@ def unplayed(places: Iterable[Place], owners: Collection[bpy.types.ID]) -> list[
 
 def recorded_layers(owner: bpy.types.ID) -> list[Layer]:
     """Of NLA strips that play the same keys, those nearest to where they were baked. The others are the artist's."""
-    alike: dict[object, dict[Place, Layer]] = defaultdict(dict)
-    for layer in sorted(filter(stored, layers(owner)), key=lambda layer: abs(layer.slid)):
-        same = alike[stored(layer).get("lines"), stored(layer).get("curves") or layer.slot]
-        if all(other.slid == layer.slid for other in same.values()):
-            same.setdefault(Place.of(layer), layer)
-    found = {layer for same in alike.values() for layer in same.values()}
-    return [layer for layer in layers(owner) if layer in found]
+    found = list(filter(stored, layers(owner)))
+    keys = [(stored(layer).get("lines"), stored(layer).get("curves") or layer.slot) for layer in found]
+    nearest = {
+        key: layer.slid for key, layer in sorted(zip(keys, found, strict=True), key=lambda each: -abs(each[1].slid))
+    }
+    return list(
+        {Place.of(layer): layer for key, layer in zip(keys, found, strict=True) if layer.slid == nearest[key]}.values()
+    )
 
 
 def lines_in(layer: Layer) -> tuple[Baked, ...]:

@@ -16,9 +16,9 @@ from ...keys.record import LINE, Record
 from ..rig.drawings.textures import hold_sequences
 from ..values import set_value
 from . import points, records
-from .actions import Layer, animation, current_layer, nla_layers, owners_of
+from .actions import Layer, animation, current_layer, nla_layers, owners_of, pieces_of
 from .nla_settings import NlaSettings
-from .ownership import Ownership, pieces_of
+from .ownership import Ownership
 from .preparing import Target
 from .tracks import TRACK_NAME, Tracks
 
@@ -79,10 +79,10 @@ class Writer:
 
     def _write_strips(self, owner: bpy.types.ID, target: Target, settings: Settings) -> list[Any]:
         """Takes lines out of strips, which may be the animator's own, pushed down with baked keys among theirs."""
-        strips, tracks = list(nla_layers(owner)) if target.strips else [], []
+        strips, tracks = nla_layers(owner) if target.strips else [], []
         new = {(line.id, blend) for line, blend, _ in target.new_strips}
         # All are claimed first, since a strip that has been removed can no longer be looked at.
-        pieces = {place: pieces_of(strips[place], strips) for place in target.strips}
+        pieces = {place: pieces_of(owner, strips[place]) for place in target.strips}
         claimed: Any = {place: self.ownership.claim_strip(owner, strips[place], strips) for place in target.strips}
         for place, record in target.strips.items():
             layer, lines = claimed[place], target.leaving[place]
@@ -126,9 +126,9 @@ def save_records(
     for layer, record in changed.items():
         part = parts[record.owner]
         ownership.check(part, role := owners_of(part).index(record.owner))
-        places.append((part, role, list(nla_layers(record.owner)).index(layer) if layer.strip else None, record))
+        places.append((part, role, nla_layers(record.owner).index(layer) if layer.strip else None, record))
     for part, role, place, record in places:
-        strips = list(nla_layers(owner := ownership.claim(part, role)))
+        strips = nla_layers(owner := ownership.claim(part, role))
         if place is None:
             ownership.claim_action(owner)
         own: Any = current_layer(owner) if place is None else ownership.claim_strip(owner, strips[place], strips)
