@@ -50,21 +50,21 @@ def carry_over(
     polished, lines = _polished_takes(plans, takes), only or _lines(orders, takes)
     spoken = {line.name for plan in plans for group in plan.groups for line in group} | {line.name for line in only}
     locked = {line.name for plan in plans for line in plan.past if plan.is_locked(line)}
-    waiting, heirs, names = {*polished, *takes.waiting}, defaultdict(list), []
+    waiting, replacements, names = {*polished, *takes.waiting}, defaultdict(list), []
     for line in lines:
         own = (digest for digest, ids in polished.items() if line.is_strip and line.id in ids)
         for digest in {*own, *takes.replaced_by(line, waiting)}:
             if line.name in spoken or takes.use(digest).cast:
-                heirs[digest].append(line)
+                replacements[digest].append(line)
     # A new take that was added somewhere else is known by its words.
     sounds = [line for line in lines if line.name in spoken and line.source.is_sound]
     for digest in (each for each in reversed(takes.digests) if each in waiting):  # of two takes, the newer counts
         shares = {}
-        for line in heirs.get(digest) or (sounds if only or digest in polished else ()):
+        for line in replacements.get(digest) or (sounds if only or digest in polished else ()):
             if carried := (yield from _carried(digest, line, hearing, takes)):
                 shares[line] = carried.rereading.found.mean(), carried
         best = max(shares, key=lambda line: shares[line][0], default=None)
-        if best and (shares[best][0] >= LEAST_FOUND or (digest in heirs and best.name in spoken)):
+        if best and (shares[best][0] >= LEAST_FOUND or (digest in replacements and best.name in spoken)):
             if best.name in locked:
                 raise LipSyncError("'{name}' is locked: unlock it first", name=best.name)
             _inherit(best, takes.use(digest), undo)
@@ -105,8 +105,8 @@ def _polished_takes(plans: Iterable[Plan], takes: Takes) -> dict[str, set[str]]:
     for plan in plans:
         for old in (*(each.line for each in plan.shot.kept), *(plan.baked[key] for key in polished_lines(plan))):
             is_kept = old.key not in plan.baked or old.key in plan.gone
-            heirs = [line for line in plan.shot.lines if line.id == old.id and line.can_be_read]
-            plays = any(takes.take_of(line.source.digest) == takes.take_of(old.digest) for line in heirs)
+            replacements = [line for line in plan.shot.lines if line.id == old.id and line.can_be_read]
+            plays = any(takes.take_of(line.source.digest) == takes.take_of(old.digest) for line in replacements)
             if not plays and (is_kept or old.key in plan.matches):
                 found[old.digest].add(old.id)
     return found

@@ -53,28 +53,28 @@ def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
         same = by_take[shot.version(old.digest).first]
         others = (spoken[line].line for line in same if _may_take(plan, polish, line, old.id in ids))
         is_reread = not matches and old.digest in shot.rereadings
-        heirs = by_take[shot.version(shot.rereadings[old.digest][0]).first] if is_reread else []
+        reread = by_take[shot.version(shot.rereadings[old.digest][0]).first] if is_reread else []
         placed, rest = list[Polish](), polish
         if polish.address is None:
-            if matches or heirs or any(others):
+            if matches or reread or any(others):
                 continue
         elif plan.character.has(polish.address):
             placed, rest = _given_to(shot, polish, chain(matches, others))
             moves += [(_on_version(shot, polish, each.line.digest).line, each) for each in placed if is_lifted]
             result.followed.extend(each.line.name for each in placed if _delay(shot, old, each.line.digest) is not None)
-            if rest and heirs:
-                heirs.sort(key=lambda line: line.id != old.id)
+            if rest and reread:
+                reread.sort(key=lambda line: line.id != old.id)
                 moved, rest = _split_by_words(rest, shot.rereadings[old.digest][1])
-                result.wordless.append((heirs[0], rest))
-                new = replace(spoken[heirs[0]].line, digest=shot.rereadings[old.digest][0])
-                more, unheard = _given_to(shot, replace(moved, line=new), (spoken[line].line for line in heirs))
+                result.wordless.append((reread[0], rest))
+                new = replace(spoken[reread[0]].line, digest=shot.rereadings[old.digest][0])
+                more, unheard = _given_to(shot, replace(moved, line=new), (spoken[line].line for line in reread))
                 placed += more
                 result.kept.extend([unheard] * bool(unheard))
         result.placed.extend(placed)
         if rest:
             holder = matches[0] if matches else replace(old, nudge=_nudge(plan, old.key)) if is_lifted else old
             result.kept.append(replace(_on_version(shot, rest, holder.digest), line=holder))
-            result.newly_kept.extend([holder.name] * (is_lifted and not heirs))
+            result.newly_kept.extend([holder.name] * (is_lifted and not reread))
     result.changed.update(_changed_under(plan, spoken, moves))
     return result
 
