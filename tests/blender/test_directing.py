@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from shots import add_strip, all_keys, animate, block, cut, is_said, person, reopen, series, shown, slide
+from shots import add_strip, all_keys, animate, block, curve_of, cut, is_said, person, reopen, series, shown, slide
 from spoken import line_of
 
 from lipsync_addon import api
@@ -63,8 +63,9 @@ def test_an_edit_bakes_nothing_that_was_not_baked_or_is_locked(scene, strip, tmp
 
 def test_an_edit_that_the_mouth_cannot_follow_is_kept_and_says_so(strip):
     before, line = all_keys(), api.edit(strip="a")
+    curve_of(block()).lock = True
     (note,) = line.delete(line.take.words)
-    assert "could not follow it. No speech found" in str(note)
+    assert "could not follow it. The curve" in str(note)
     assert all_keys() == before
     assert not line.take.cues
 
