@@ -124,3 +124,10 @@ def test_joined_lines_keep_their_own_strength_from_start_to_end():
     weak = Take(**line_of("map"), strength=Signal(np.zeros(1), np.array([0.3])))
     strength = join([weak, Take(**line_of("map", start=1.2))]).strength
     assert np.interp([0, 0.89, 1.21, 9], strength.times, strength.values) == pytest.approx([0.3, 0.3, 1, 1])
+
+
+@pytest.mark.parametrize("seconds", [0.25, -0.2])
+def test_a_word_whose_cues_reach_a_little_past_it_moves_into_the_silence(seconds):
+    take = Take((Cue(0.49, 0.7, "DD"), Cue(0.7, 0.92, "oh")), words=(Word(0.5, 0.9, "door"),))
+    after, _ = word_edits.moved(take, Span.of(take.words), seconds, seconds, by_words=True)
+    assert after.words[0][:2] == pytest.approx((0.5 + seconds, 0.9 + seconds))

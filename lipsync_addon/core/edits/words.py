@@ -37,6 +37,7 @@ def moved(take: Take, span: Span, start_by: float, end_by: float, by_words: bool
     """
     if not math.isfinite(start_by + end_by):
         raise LipSyncError("A time must be a number of seconds")
+    span = _with_overhangs(take, span) if by_words else span
     before, after = _neighbours(take, span, by_words)
     earliest, latest = before.limit if before else min(span.start, 0.0), after.limit if after else math.inf
     if start_by == end_by:
@@ -87,6 +88,16 @@ def amount_of(take: Take, item: Any) -> float:
 
 def spliced(tier: Sequence[Any], span: Span, items: Sequence[Any]) -> tuple[Any, ...]:
     return (*cut_to(tier, -math.inf, span.start), *items, *cut_to(tier, span.end, math.inf))
+
+
+def _with_overhangs(take: Take, span: Span) -> Span:
+    """A word's first or last cue may reach a little past it into a silence, and is then no neighbour of it."""
+    cues = take.cues or ()
+    start, end = Span.of([span, *(cues[index] for index in overlapping(cues, *span))])
+    is_free_before, is_free_after = (
+        not overlapping(take.words, *part) for part in ((start, span.start), (span.end, end))
+    )
+    return Span(start if is_free_before else span.start, end if is_free_after else span.end)
 
 
 def _neighbours(take: Take, span: Span, by_words: bool) -> tuple[_Neighbour | None, _Neighbour | None]:
