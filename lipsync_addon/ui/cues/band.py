@@ -14,12 +14,12 @@ from ...core.messages import LipSyncError
 from ...core.warps import moments_at
 from ..context import settings_of
 from . import edit_mode
+from .edit_mode import LOWEST, RULER
 from .shown_line import ShownLine, shown_line
 
 # In pixels, at an interface scale of 1.
-SCROLL_BAR, MARKERS, RULER, KEY_ROW, EDGE = 16, 42, 24, 20, 4
+SCROLL_BAR, MARKERS, KEY_ROW, EDGE = 16, 42, 20, 4
 HEIGHTS = {"cues": 18, "words": 24, "turns": 14}  # from the bottom up
-LOWEST = 12  # of a row that is squeezed in
 NARROWEST = 2  # of an item that can be taken hold of
 
 

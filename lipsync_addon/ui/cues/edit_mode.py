@@ -14,6 +14,7 @@ from .shown_line import shown_line
 
 # Blender 4.5 has a class of its own for the Timeline's menus.
 _MENUS = ("DOPESHEET_MT_editor_menus", "TIME_MT_editor_menus", "SEQUENCER_MT_editor_menus")
+RULER, LOWEST = 24, 12  # pixels at an interface scale of 1, of the ruler and of a row that is squeezed in
 
 _spaces: set[int] = set()  # not stored, so that no file opens in the mode and no undo step enters it
 
@@ -63,7 +64,11 @@ def _draw_in_header(menu: Any, context: Any) -> None:
         menu.layout.separator()
         draw_switch(menu.layout, context)
         if is_on(context.area):
-            menu.layout.label(text="Esc to leave", icon="BLANK1")
+            height = next(region.height for region in context.area.regions if region.type == "WINDOW")
+            if height < (RULER + LOWEST) * context.preferences.system.ui_scale:
+                menu.layout.label(text="Make this editor taller to see the words", icon="INFO")
+            else:
+                menu.layout.label(text="Esc to leave", icon="BLANK1")
 
 
 @handlers.persistent
