@@ -11,9 +11,11 @@ from .marks import unmarked
 from .moves import Move
 from .record import HOLD, LINE, OWN, ROLE, SPAN, Curve
 
+VISIBLE = 0.02  # of a channel's travel
+
 
 def own_keys(
-    curve: Curve, compared: Comparison, moves: Mapping[int, Move], carries_own: Callable[[int], bool]
+    curve: Curve, compared: Comparison, moves: Mapping[int, Move], carries_own: Callable[[int], bool], was_cleaned: bool
 ) -> Floats:
     """The artist's own keys: those that show, those that speech covers, and those that they have set since."""
     now, written, rows = curve.now, curve.written, compared.rows
@@ -38,7 +40,12 @@ def own_keys(
     is_new = ((roles < 0) & (compared.lines < 0)) | ((roles == HOLD) & _keyed_over(now, compared))
     added = unmarked(now[is_new])
     added[roles[is_new] == HOLD, k.KEY_TYPE] = k.KEYFRAME
-    own = k.merge(restored, added, covered)
+    # Clean Keyframes takes out what the speech beside it makes needless, and the curve without speech still needs.
+    # Unless other curves have lost keys too, a pose was deleted on purpose. A return to rest never is.
+    gone = np.setdiff1d(np.flatnonzero(written[:, ROLE] == OWN), rows)
+    gone = gone[was_cleaned | (abs(written[gone, k.VALUE] - curve.base) < 1e-5)]
+    same = abs(k.evaluate(now, written[gone, k.FRAME]) - written[gone, k.VALUE]) < VISIBLE * curve.channel.travel
+    own = k.merge(restored, added, covered, curve.own[written[gone[same], SPAN].astype(np.intp)])
     # A key that was set beside a line leans on the line's last key, or its first. Without it the curve would change.
     leaned_on = (np.append(is_new[1:], False) | np.insert(is_new[:-1], 0, False)) & ~is_new & (roles != OWN)
     if leaned_on.any():
@@ -94,5 +101,5 @@ def undermined_lines(curve: Curve, own: Floats, expected: Floats) -> set[int]:
         k.evaluate(keys, at[spoken, k.FRAME]) if len(keys) else curve.base
         for keys, at in ((curve.own, curve.written), (own, expected))
     )
-    differs = np.abs(np.subtract(after, before)) > 0.02 * curve.channel.travel
+    differs = np.abs(np.subtract(after, before)) > VISIBLE * curve.channel.travel
     return set() if curve.channel.stepped else set(curve.written[spoken][differs, LINE].astype(int).tolist())

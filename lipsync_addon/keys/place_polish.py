@@ -58,15 +58,18 @@ def uncovered(
 
 
 def _hides(lines: Sequence[Baked], upper: int, lower: int, frame: float) -> bool:
-    """Not where the two are the same sound in the same place, nor where one only opens the mouth for the next."""
+    """Not where the two are the same sound in the same place, nor where the two are not heard together."""
     first, second = lines[upper], lines[lower]
     if (first.digest, first.clocks) == (second.digest, second.clocks):
         return False
-    if first.stamp == second.stamp:
-        return all(
-            start <= frame < end for start, end in (line.frames_at(np.array(line.heard)) for line in (first, second))
-        )
-    return (first.locked, upper) > (second.locked, lower)
+    (start, end), (own_start, own_end) = (line.frames_at(np.array(line.heard)) for line in (first, second))
+    if not start <= frame < end or own_end <= start or own_start >= end:
+        return False
+    return (
+        bool(own_start <= frame < own_end)
+        if first.stamp == second.stamp
+        else (first.locked, upper) > (second.locked, lower)
+    )
 
 
 def on_frames(polish: Sequence[Polish], numbers: Mapping[str, int], curve: Curve, relative: bool) -> Placed:

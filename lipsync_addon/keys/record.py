@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Mask
+from ..core.layers import Retiming
 from ..core.packing import pack, unpack
 from ..core.warps import Warp, played_at
 from ..mapping.retarget import Address, Channel
@@ -105,6 +106,21 @@ class Polish:
     def __bool__(self) -> bool:
         return bool(len(self.poses) or len(self.stretches) or self.address is None)
 
+    def retimed(self, when: Retiming) -> "Polish":
+        poses, stretches = self.poses.copy(), self.stretches.copy()
+        poses[:, k.FRAMES], poses[:, SOUND] = when(poses[:, k.FRAMES]), when(poses[:, SOUND])
+        stretches[:, :, [END_TIME, END_SOUND]] = when(stretches[:, :, [END_TIME, END_SOUND]])
+        before, after = (np.diff(each[:, :, END_TIME]) for each in (self.stretches, stretches))
+        stretches[:, :, END_REACH] *= after / np.maximum(before, 1e-9)
+        return replace(self, poses=poses, stretches=stretches)
+
+    def leads_to(self, times: Floats) -> Mask:
+        """Which stretches have an end at one of these times."""
+        if not len(times):
+            return np.zeros(len(self.stretches), bool)
+        ends, times = self.stretches[:, :, END_TIME], np.sort(times)
+        return np.asarray((abs(times[k.nearest(times, ends)] - ends) < 1e-6).any(axis=1))
+
     def packed(self) -> list[Any]:
         arrays = pack({"poses": self.poses, "stretches": self.stretches})
         return [vars(self.line), self.address and self.address[1:], self.channel, arrays]
@@ -148,7 +164,7 @@ class Record:
     # Not stored:
     others_now: Floats = field(default_factory=lambda: k.NONE[:, k.POINT])
     owner: Any = None
-    slid: float = 0.0  # frames by which its NLA strip has been moved
+    slid: float = 0.0  # frames by which its NLA strip has been moved; endless if that was scaled
     polish: tuple[Polish, ...] = ()
 
     def packed(self) -> dict[str, str]:

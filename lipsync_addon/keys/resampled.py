@@ -12,6 +12,7 @@ from .cutting import cut
 from .marks import marked, marks_of
 from .moves import Move, moved
 from .record import LINE, Curve, CurveName, Record
+from .spans import bounds
 
 _CURVES = 6  # that are compared, of those that move most
 # Correlations of slopes. A line is taken to be where it is expected on less evidence than anywhere else.
@@ -137,6 +138,12 @@ def _restored(record: Record, name: CurveName, moves: Mapping[int, Move], delete
     # Blender bends the curve from the last sample of a range to the next old key.
     before, after = (np.searchsorted(expected[:, k.FRAME], frames + slack) for slack in (-0.01, 0.01))
     is_seam = (has_mark[1:] != has_mark[:-1]) & (before[1:] == after[:-1])
+    # And samples on twos cut the corner where a line begins or ends.
+    spoken = moved(curve.written[curve.written[:, LINE] >= 0], moves)
+    edges = np.sort(spoken[np.concatenate(bounds(spoken)), k.FRAME])
+    is_seam |= (np.searchsorted(edges, frames[1:], "right") > np.searchsorted(edges, frames[:-1])) & (
+        np.diff(frames) > 1
+    )
     changed[1:-1] &= ~(is_seam & is_on[1:] & is_on[:-1])
     stays = changed[:-1] | changed[1:]
     kept, expected = now[stays], cut(expected, frames[stays])

@@ -37,13 +37,14 @@ def take_apart(record: Record, sound_shifts: Mapping[str, Collection[float]]) ->
     carries_own = cache(lambda number: _carries_own(record, number, shifted[number], sound_shifts))
     curves, polish, incomplete = {}, list[Polish](), set()
     restored = with_written_keys(record, shifted, deleted)
+    was_cleaned = not deleted.any() and sum(len(each.now) < len(each.written) for each in record.curves.values()) > 2
     for name, found in record.curves.items():
         if not shifted and _is_as_written(found):
             curves[name] = found
             continue
         curve = restored.get(name, found)
         compared = compare(curve, moved(curve.written, shifted), shifted)
-        own = own_keys(curve, compared, shifted, carries_own)
+        own = own_keys(curve, compared, shifted, carries_own, was_cleaned)
         curves[name] = replace(curve, own=own, speech=moved(curve.speech, shifted, split=True))
         incomplete |= undermined_lines(curve, own, compared.expected)
         if curve is not found:  # only a range of frames may have been resampled

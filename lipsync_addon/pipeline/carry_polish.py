@@ -1,5 +1,6 @@
 """Carries polish from the lines that come out to those that go in, on the same sound."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -10,11 +11,11 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
 from ..core.edits.rereading import Rereading
-from ..core.layers import Retiming
 from ..keys import keyframes as k
 from ..keys.record import END_REACH, END_SOUND, END_TIME, END_WHOLE, LINE, SOUND, Baked, Clock, Polish, Spoken
 from ..mapping.retarget import Address
 from .line import Line
+from .listening_polish import leave_on_frames
 from .match_strips import says_the_same
 from .plan import Plan
 from .shot import Shot
@@ -33,17 +34,22 @@ class Carried(NamedTuple):
 
 def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
     shot, discarded = plan.shot, {plan.past[line].key for line in plan.afresh if line in plan.past}
-    lifted = [each for record in plan.records for each in record.polish if each.line.key in plan.dropped]
-    # The keys of an unsure line are put aside whole.
-    lifted = [each for each in lifted if each.line.key not in discarded and not each.line.unsure]
-    lifted += [Polish(plan.baked[key]) for key in plan.dropped - discarded if _is_nudge_left(plan, key)]
+    result, moves, lifted = Carried([], [], [], {}, [], []), [], []
+    leaving = plan.dropped - discarded
+    astray = {old.key for line, old in plan.past.items() if plan.is_astray(line)}
+    for record in plan.records:
+        # The keys of an unsure line are put aside whole.
+        for each in (each for each in record.polish if each.line.key in leaving and not each.line.unsure):
+            staying, rest = leave_on_frames(each, math.inf if each.line.key in astray else record.slid, spoken.values())
+            result.placed.extend(staying)
+            lifted += [rest] * bool(rest)
+    lifted += [Polish(plan.baked[key]) for key in leaving if _is_nudge_left(plan, key)]
     earlier = [each for each in shot.kept if each.line.key not in discarded]
     by_take = defaultdict(list)
     for line in spoken:
         by_take[shot.version(line.source.digest).first].append(line)
     ids = {line.id for line in shot.lines} | set(shot.elsewhere)
 
-    result, moves = Carried([], [], [], {}, [], []), []
     for is_lifted, polish in [*((True, each) for each in lifted), *((False, each) for each in earlier)]:
         old = polish.line
         pieces = (line for line in plan.matches.get(old.key, ()) if line in spoken)
@@ -67,9 +73,13 @@ def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
                 moved, rest = _split_by_words(rest, shot.rereadings[old.digest][1])
                 result.wordless.append((reread[0], rest))
                 new = replace(spoken[reread[0]].line, digest=shot.rereadings[old.digest][0])
+                # What hung on an end of the earlier take hangs on that of the new one.
+                hung = abs(moved.poses[:, k.FRAME] - moved.poses[:, SOUND]) > 1e-3
+                moved.poses[hung, SOUND] = moved.poses[hung, SOUND].clip(new.heard[0], new.heard[1] - 1e-3)
                 more, unheard = _given_to(shot, replace(moved, line=new), (spoken[line].line for line in reread))
                 placed += more
                 result.kept.extend([unheard] * bool(unheard))
+                result.newly_kept.extend([new.name] * bool(len(unheard.poses)))
         result.placed.extend(placed)
         if rest:
             holder = matches[0] if matches else replace(old, nudge=_nudge(plan, old.key)) if is_lifted else old
@@ -102,7 +112,7 @@ def _on_version(shot: Shot, polish: Polish, digest: str) -> Polish:
     if delay is None:
         return polish
     clocks = tuple(Clock(since + delay, zero - delay * rate, rate) for since, zero, rate in old.clocks)
-    return replace(_retimed(polish, lambda times: times + delay), line=replace(old, digest=digest, clocks=clocks))
+    return replace(polish.retimed(lambda times: times + delay), line=replace(old, digest=digest, clocks=clocks))
 
 
 def _given_to(shot: Shot, polish: Polish, lines: Iterable[Baked]) -> tuple[list[Polish], Polish]:
@@ -116,22 +126,13 @@ def _given_to(shot: Shot, polish: Polish, lines: Iterable[Baked]) -> tuple[list[
     return placed, _on_version(shot, rest, polish.line.digest)
 
 
-def _retimed(polish: Polish, when: Retiming) -> Polish:
-    poses, stretches = polish.poses.copy(), polish.stretches.copy()
-    poses[:, k.FRAMES], poses[:, SOUND] = when(poses[:, k.FRAMES]), when(poses[:, SOUND])
-    stretches[:, :, [END_TIME, END_SOUND]] = when(stretches[:, :, [END_TIME, END_SOUND]])
-    before, after = (np.diff(each[:, :, END_TIME]) for each in (polish.stretches, stretches))
-    stretches[:, :, END_REACH] *= after / np.maximum(before, 1e-9)
-    return replace(polish, poses=poses, stretches=stretches)
-
-
 def _split_by_words(polish: Polish, rereading: Rereading) -> tuple[Polish, Polish]:
     """What has a word in the new reading, in the time of that, and the rest. A stretch goes with its poses."""
     poses, stretches = polish.poses, polish.stretches
     found = rereading.has_place(poses[:, SOUND])
-    goes = _leads_to(stretches, poses[found, k.FRAME]) | rereading.has_place(stretches[:, :, END_SOUND].mean(axis=1))
-    goes &= ~_leads_to(stretches, poses[~found, k.FRAME])
-    moved = _retimed(replace(polish, poses=poses[found], stretches=stretches[goes]), rereading.moved)
+    goes = polish.leads_to(poses[found, k.FRAME]) | rereading.has_place(stretches[:, :, END_SOUND].mean(axis=1))
+    goes &= ~polish.leads_to(poses[~found, k.FRAME])
+    moved = replace(polish, poses=poses[found], stretches=stretches[goes]).retimed(rereading.moved)
     # Each side has been stretched by an amount of its own, and a smooth key must stay smooth.
     old, new = poses[found], moved.poses
     for frame, value in ((k.LEFT_FRAME, k.LEFT_VALUE), (k.RIGHT_FRAME, k.RIGHT_VALUE)):
@@ -166,7 +167,7 @@ def _shared_out(polish: Polish, lines: Sequence[Baked]) -> tuple[list[Polish], P
 
     poses, stretches = polish.poses, polish.stretches
     pose_lines, end_lines = takers(poses[:, SOUND]), takers(stretches[:, :, END_SOUND])
-    leads_to_waiting = _leads_to(stretches, poses[pose_lines < 0, k.FRAME])
+    leads_to_waiting = polish.leads_to(poses[pose_lines < 0, k.FRAME])
     origins = np.array([*(line.clocks[0].zero for line in lines), np.nan])[end_lines]
     is_whole = abs(origins[:, 0] - origins[:, 1]) < 1e-3
     placed, used = [], np.zeros(len(stretches), bool)
@@ -185,14 +186,6 @@ def _shared_out(polish: Polish, lines: Sequence[Baked]) -> tuple[list[Polish], P
     return [each for each in placed if each], replace(polish, poses=poses[pose_lines < 0], stretches=stretches[~used])
 
 
-def _leads_to(stretches: Floats, times: Floats) -> Mask:
-    """Which stretches have an end at one of these times."""
-    if not len(times):
-        return np.zeros(len(stretches), bool)
-    ends, times = stretches[:, :, END_TIME], np.sort(times)
-    return np.asarray((abs(times[k.nearest(times, ends)] - ends) < 1e-6).any(axis=1))
-
-
 def _changed_under(
     plan: Plan, spoken: Mapping[Line, Spoken], moves: Sequence[tuple[Baked, Polish]]
 ) -> dict[str, list[int]]:
@@ -202,7 +195,7 @@ def _changed_under(
     names, before, after = [], [], []
     for old, polish in moves:
         ends, posed = polish.stretches[:, :, END_TIME], polish.poses[:, k.FRAME]
-        deletions = ends[~_leads_to(polish.stretches, posed)]
+        deletions = ends[~polish.leads_to(posed)]
         times = np.append(posed, deletions[:, :1] + np.diff(deletions) * (0.25, 0.5, 0.75))
         names += [polish.line.name] * len(times)
         before.append(old.frames_at(times))

@@ -484,6 +484,96 @@ def test_speech_is_added_to_baked_keys_that_were_pasted_on_one_shape(scene, tmp_
     assert series("TH", [60]) == pytest.approx(0.6, abs=0.01)
 
 
+@pytest.mark.parametrize("is_resampled", [False, True])
+def test_parts_with_the_same_curves_each_find_their_own_record(scene, tmp_path, is_resampled):
+    rig = actor()
+    for part in ("Eye", "Tongue"):
+        mesh(f"Ann {part}", OCULUS, rig)
+    for name, value in (("Ann Head", 0.5), ("Ann Tongue", 0.2)):
+        animate(block("viseme_TH", name), {40: 0, 50: value, 60: 0})
+    original = [shown(FRAMES, f"Ann {part}") for part in ("Head", "Eye", "Tongue")]
+    add_strip(tmp_path, "a", 21, seconds=4, **SPEECH).lipsync_speaker = rig
+    api.bake_dialogue()
+    merge_animation()
+    if is_resampled:
+        bake_all_frames()
+    api.clear("Ann")
+    assert np.allclose([shown(FRAMES, f"Ann {part}") for part in ("Head", "Eye", "Tongue")], original, atol=1e-4)
+
+
+def test_samples_on_twos_get_no_speech_added_and_leave_nothing_behind(blocked, baked):
+    bake_channels(ann(), -19, 220, step=2)
+    on_twos = pose()
+    api.bake_dialogue(ALIVE, redo=True)
+    assert pose()[::2] == pytest.approx(on_twos[::2], abs=0.005)
+    api.clear("Ann")
+    assert shown(FRAMES, names=["viseme_sil"]).max() == 0
+    assert pose() == pytest.approx(blocked, abs=0.005)
+
+
+def test_clean_keyframes_does_not_leave_a_pose_stuck(scene, tmp_path):
+    add_strip(tmp_path, "a", 21, seconds=4, **SPEECH).lipsync_speaker = actor()
+    animate(block("viseme_TH"), {10: 0, 50: 0.3, 118: 0})
+    api.bake_dialogue()
+    select_keys(ann())
+    run("graph.clean", threshold=0.02)
+    assert 118 not in [key.co.x for key in curve_of(block("viseme_TH")).keyframe_points]
+    for step in (lambda: api.bake_dialogue(redo=True), lambda: api.clear("Ann")):
+        step()
+        assert series("TH", [50, 130]) == pytest.approx([0.3, 0], abs=0.02)
+
+
+def test_a_scaled_nla_strip_is_out_of_date(scene, tmp_path):
+    add_strip(tmp_path, "a", 21, seconds=4, **SPEECH).lipsync_speaker = actor()
+    api.bake_dialogue(Settings(nla=True))
+    plain = shown(FRAMES)
+    block().id_data.animation_data.nla_tracks[0].strips[0].scale = 1.2
+    assert "on the sound again" in said(api.bake_dialogue(Settings(nla=True)))
+    assert shown(FRAMES) == pytest.approx(plain)
+
+
+def two_lines(folder):
+    rig = actor()
+    for name, frame in (("a", 1), ("b", 221)):
+        add_strip(folder, name, frame, seconds=4, **SPEECH).lipsync_speaker = rig
+    api.bake_dialogue(ALIVE)
+    return rig
+
+
+@pytest.mark.parametrize(("name", "frames"), [("a", 20), ("a", -40), ("b", -45), ("b", 50)])
+def test_a_head_that_is_keyed_between_lines_stays_on_its_frame(scene, tmp_path, name, frames):
+    head = (rig := two_lines(tmp_path)).pose.bones["Head"]
+    turn(rig, "Head", {160: 0.6})
+    slide(scene.sequence_editor.strips[name], frames)
+    for redo in (False, True):
+        assert "polish" not in said(api.bake_dialogue(ALIVE, redo=redo)).lower()
+        assert over([160], lambda: head.rotation_quaternion.y) == pytest.approx([np.sin(0.3)])
+
+
+@pytest.mark.parametrize(("name", "options"), [("graph.smooth", {}), ("graph.decimate", {"factor": 0.8})])
+def test_polish_of_whole_curves_has_its_place_where_two_lines_meet(scene, tmp_path, name, options):
+    select_keys(two_lines(tmp_path))
+    run(name, **options)
+    assert "no place" not in said(api.bake_dialogue(ALIVE, redo=True))
+
+
+def test_an_appended_character_brings_the_edits_of_its_words(scene, tmp_path):
+    add_strip(tmp_path, "a", 21, seconds=4, **SPEECH).lipsync_speaker = actor()
+    api.bake_dialogue()
+    line = api.edit(strip="a")
+    line.set_viseme(line.take.cues[1], "oh")
+    edited = shown(FRAMES)
+    reopen(tmp_path)
+    new_file()
+    with bpy.data.libraries.load(str(tmp_path / "shot.blend")) as (there, appended):
+        appended.objects = there.objects
+    for obj in appended.objects:
+        bpy.context.scene.collection.objects.link(obj)
+    add_strip(tmp_path, "a", 21, cues=None, seconds=4).lipsync_speaker = ann()
+    api.bake_dialogue(redo=True)
+    assert shown(FRAMES) == pytest.approx(edited)
+
+
 def forget_the_records():
     for action in bpy.data.actions:
         action.pop("lipsync", None)

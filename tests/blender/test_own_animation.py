@@ -289,3 +289,12 @@ def test_a_ripple_by_a_script_that_leaves_the_handles_behind(tmp_path, updated):
     slide(strip, 100)
     api.bake("Ann Head", strip="a")
     assert shown(range(100, 360)) == pytest.approx(before, abs=2e-3)
+
+
+def test_a_held_pose_goes_when_its_key_is_deleted(tmp_path):
+    add_strip(tmp_path, "a").lipsync_speaker = bpy.data.objects["Ann"]
+    keys = animate(block("viseme_TH"), {-40: 0, -20: 0.8}).keyframe_points
+    api.bake_dialogue()
+    keys.remove(keys[1])
+    api.bake_dialogue()
+    assert not series("TH", range(-30, 80)).any()

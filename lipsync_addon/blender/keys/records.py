@@ -1,5 +1,6 @@
 """Keeps a record on each slot of an Action that holds baked keys, and finds it again wherever the curves have gone."""
 
+import math
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -12,7 +13,7 @@ import numpy as np
 from ...core.arrays import Floats
 from ...keys import keyframes as k
 from ...keys.marks import marks_of
-from ...keys.record import Baked, CurveName, Record
+from ...keys.record import Baked, Curve, CurveName, Record
 from ...keys.resampled import find_by_shape
 from ...upgrade import versions
 from ..values import has_value, read_all
@@ -111,7 +112,7 @@ def find(owners: Iterable[bpy.types.ID], strays: Sequence[Place], fps: float, sk
     for owner in owners:
         for layer in recorded_layers(owner):
             if skim and (digest := stored(layer).get("digest")) and digest == _digest(layer):
-                found.append(Found(layer, Place.of(layer), Record(lines_in(layer), owner=owner, slid=layer.slid)))
+                found.append(Found(layer, Place.of(layer), Record(lines_in(layer), owner=owner, slid=_slid(layer))))
             else:
                 found.append(load(Place.of(layer), layer, owner, fps))
         bare = [layer for layer in layers(owner) if not stored(layer)] if strays else []
@@ -124,9 +125,16 @@ def find(owners: Iterable[bpy.types.ID], strays: Sequence[Place], fps: float, sk
     return found
 
 
-def _fit(record: Record, place: Place, fps: float) -> int:
-    """The teeth's curves are all among the head's, so what the layer lacks of a record counts against it."""
-    return 2 * sum(bool(len(curve.now)) for curve in record.curves.values()) - len(unpacked(place, fps).curves)
+def _fit(record: Record, place: Place, fps: float) -> float:
+    """The head and the teeth have much the same curves, and only those that differ tell their records apart."""
+
+    def likeness(curve: Curve) -> float:
+        if not len(curve.now) or _has_mark(curve.now, curve.mark):
+            return float(bool(len(curve.now)))
+        now, written = ([keys[:, k.VALUE].min(), keys[:, k.VALUE].max()] for keys in (curve.now, curve.written))
+        return 0.9 - min(float(abs(np.subtract(now, written)).sum()) / curve.channel.travel, 0.3)
+
+    return 2 * sum(map(likeness, record.curves.values())) - len(unpacked(place, fps).curves)
 
 
 def _holds_lines(record: Record) -> bool:
@@ -178,8 +186,13 @@ def load(place: Place, layer: Layer, owner: bpy.types.ID, fps: float) -> Found:
         for name, curve in record.curves.items()
         if name in names
     }
-    record = replace(record, curves=present, owner=owner, slid=layer.slid, others_now=others(curves, present))
+    record = replace(record, curves=present, owner=owner, slid=_slid(layer), others_now=others(curves, present))
     return Found(layer, place, record)
+
+
+def _slid(layer: Layer) -> float:
+    """No shift describes a strip that is scaled or reversed."""
+    return math.inf if layer.strip and (abs(layer.strip.scale - 1) > 1e-3 or layer.strip.use_reverse) else layer.slid
 
 
 def _has_mark(keys: Floats, mark: int) -> bool:

@@ -1,6 +1,6 @@
 """Where the .blend keeps its takes: in one hidden Text, which outlasts any scene and any Purge.
 
-Every scene points at it, so it comes along when a scene is appended or linked.
+Every scene and every baked Action points at it, so it comes along when a scene or a character is appended or linked.
 """
 
 from collections.abc import Iterable, Iterator
@@ -37,6 +37,7 @@ CLASSES = (StoredTake,)
 PROPERTIES = (
     (bpy.types.Text, "lipsync_takes", CollectionProperty(type=StoredTake)),
     (bpy.types.Scene, "lipsync_store", PointerProperty(type=bpy.types.Text, options={"HIDDEN"})),
+    (bpy.types.Action, "lipsync_store", PointerProperty(type=bpy.types.Text, options={"HIDDEN"})),
     # A linked scene may still have takes of its own, and they cannot be moved.
     (bpy.types.Scene, "lipsync_takes", CollectionProperty(type=StoredTake)),
     (bpy.types.Sound, "lipsync_baked", BoolProperty(options={"HIDDEN"})),
@@ -102,7 +103,7 @@ def _stores() -> list[Any]:
 
 
 def _share(store: Any) -> None:
-    scenes: Any = bpy.data.scenes
+    holders: Any = [*bpy.data.scenes, *(action for action in bpy.data.actions if action.get("lipsync"))]
     store.use_fake_user = True
-    for scene in (scene for scene in scenes if not scene.library and scene.lipsync_store != store):
-        scene.lipsync_store = store
+    for holder in (holder for holder in holders if not holder.library and holder.lipsync_store != store):
+        holder.lipsync_store = store

@@ -68,8 +68,9 @@ class FaceBake:
             [
                 SpokenLine(
                     take,
-                    line.origin + plan.nudge(line) - early,
-                    line.source.digest,
+                    # Another file of the same take gets the same face.
+                    line.origin + shot.version(line.source.digest).delay + plan.nudge(line) - early,
+                    shot.version(line.source.digest).first,
                     line.delivery.emotion,
                     line.delivery.emotion_amount,
                 )
