@@ -76,8 +76,8 @@ def bake_action(rig, first, last, **options):
     run("nla.bake", "VIEW_3D", frame_start=first, frame_end=last, only_selected=False, bake_types={"POSE"}, **options)
 
 
-def bake_channels(character, first, last, wanted=lambda _curve, _key: True, **options):
-    select_keys(character, wanted)
+def bake_channels(character, first, last, **options):
+    select_keys(character)
     with editor("FCURVES"):
         if "use_scene_range" in bpy.ops.anim.channels_bake.get_rna_type().properties:
             options["use_scene_range"] = False
