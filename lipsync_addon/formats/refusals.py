@@ -56,7 +56,8 @@ _TEXT = (
     (r".{1,200}\.wav=.{0,100}(,-?[\d.]+){5}", "UTAU oto.ini", _OTHER),
 )
 _JSON_KEYS = (
-    ({"segments", "text"}, "Whisper", _WORDS),
+    ({"segments"}, "Whisper", _WORDS),
+    *(({key}, "JSON", _WORDS) for key in ("words", "alignment", "characters", "utterances", "transcription", "chunks")),
     ({"annotates", "levels"}, "EMU", _ANNOTATION),
     ({"asset", "nodes"}, "glTF", _SCENE),
     ({"renderconfig", "tracks"}, "Synthesizer V", _SCORE),

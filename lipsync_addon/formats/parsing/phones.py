@@ -71,6 +71,7 @@ _SAMPA_CAPITALS = ("AI", "AU", "EI", "OI", "OU", "OY")
 _VOWEL_LIKE = (*VOWELS, "RR")
 # A mouth shape is no phone. It is given one only where its set has another mouth for the same viseme.
 _RHUBARB = _shapes(PP="A", SS="B", E="C", aa="D", oh="E", ou="F", FF="G", sil="X") | _phones(l="H")
+_CHERRY = _RHUBARB | _shapes(ih="I", CH="J", RR="K")  # Cherry Lip Sync writes Rhubarb's files, with three more mouths
 # With the names of Papagayo's other set, by Fleming and Dobbs. It gives EHSZ to the vowels of bad, bed and day.
 _PRESTON_BLAIR = _shapes(PP="MBP", FF="FV", TH="TH", DD="ETC", kk="GK", CH="SH", aa="AI AA", E="E EHSZ", ih="IY")
 _PRESTON_BLAIR |= _shapes(oh="O") | _phones(l="L", n="NLTDR", uw="U", w="WQ")
@@ -138,6 +139,10 @@ def sampa(label: str) -> Meaning | None:
 
 def rhubarb(label: str) -> Meaning | None:
     return _RHUBARB.get(label.upper())
+
+
+def cherry(label: str) -> Meaning | None:
+    return _CHERRY.get(label.upper())
 
 
 def preston_blair(label: str) -> Meaning | None:

@@ -11,7 +11,7 @@ from ..parsing.records import folded, records, top
 from ..parsing.segments import Segment, known_share, to_take, until_next
 from ..parsing.table import timed_rows, typical_row
 
-_ALPHABETS = (phones.rhubarb, phones.preston_blair, phones.visemes)
+_ALPHABETS = (phones.cherry, phones.preston_blair, phones.visemes)
 
 
 def _segment(document: Document, cue: dict[str, object], place: Place) -> Segment:

@@ -13,7 +13,7 @@ _FRAMES_PER_SECOND = 93.75
 _QUESTION_VOWEL = 0.15
 
 
-def _phonemes(document: Document, query: Record, top: Place) -> Iterator[tuple[str, float, Place]]:
+def _phonemes(document: Document, query: Record, top: Place, rises: bool) -> Iterator[tuple[str, float, Place]]:
     """Each phoneme with its length at normal speed."""
     yield "sil", amount(document, query, "prePhonemeLength", top, 0), top
     for number, phrase in enumerate(records(document, query, "accent_phrases"), 1):
@@ -25,7 +25,7 @@ def _phonemes(document: Document, query: Record, top: Place) -> Iterator[tuple[s
             if mora.get("consonant"):
                 yield str(mora["consonant"]), amount(document, mora, "consonant_length", place), place
             yield str(mora.get("vowel")), amount(document, mora, "vowel_length", place), place
-        asks = str(field(phrase, "is_interrogative")).lower() == "true"
+        asks = rises and str(field(phrase, "is_interrogative")).lower() == "true"
         if asks and moras and amount(document, moras[-1], "pitch", place, 0) > 0:
             yield str(moras[-1].get("vowel")), _QUESTION_VOWEL, place
         if pause := folded(field(phrase, "pause_mora")):
@@ -34,11 +34,13 @@ def _phonemes(document: Document, query: Record, top: Place) -> Iterator[tuple[s
     yield "sil", amount(document, query, "postPhonemeLength", top, 0), top
 
 
-def query_segments(document: Document, query: Record, top: Place, start: float = 0) -> list[Segment]:
-    """The query's whole sound from `start`, with the silence at either end."""
+def query_segments(
+    document: Document, query: Record, top: Place, start: float = 0, rises: bool = True
+) -> list[Segment]:
+    """The query's whole sound from `start`, with the silence at either end. `rises` adds a vowel to a question."""
     speed = document.above_zero(amount(document, query, "speedScale", top, 1), top, "speedScale")
     segments = []
-    for phoneme, length, place in _phonemes(document, query, top):
+    for phoneme, length, place in _phonemes(document, query, top, rises):
         frames = round(document.within_limit(length / speed, place) * _FRAMES_PER_SECOND)
         end = document.within_limit(start + frames / _FRAMES_PER_SECOND, place)
         segments.append(Segment(start, end, phoneme, place))

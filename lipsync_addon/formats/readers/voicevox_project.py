@@ -100,7 +100,8 @@ def _talk(document: Document, lines: list[_Line], chosen: str) -> Take:
     segments: list[Segment] = []
     start = 0.0
     for line in [line for line in lines if line.name == chosen] or lines:
-        said = query_segments(document, folded(field(line.item, "query")), line.place, start)
+        # Unlike its engine, the editor by default adds no rising vowel to a question.
+        said = query_segments(document, folded(field(line.item, "query")), line.place, start, rises=False)
         start = said[-1].end
         if chosen in (_TALK, line.name, line.speaker):
             segments += said
