@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats32, Indices
+from ..core.arrays import Floats, Floats32, Indices
 from .matrices import product
 from .phones import BEST, ENGLISH_VOWELS, NUMBER, PAUSE, PHONES, PLAIN_VOWELS, Word
 
@@ -13,6 +13,7 @@ STRAY = -1  # in place of a phone: sound that no word accounts for
 # Scores and costs are logarithms of probability.
 PAUSE_COST = 2.0
 UNREAD_DISCOUNT = 0.3  # stray sound is expected where a word could not be read
+ON_TIME = 2.0  # for a word that starts when it is due. Times may be wrong, so none is punished for being late
 _LEAST_FRAMES = {phone: 2 if f"{phone[:2]}2" in NUMBER else 3 for phone in PHONES}
 
 
@@ -47,17 +48,24 @@ class Alignment(NamedTuple):
 
 
 def align(
-    probabilities: Floats32, words: Sequence[Word], costs: Costs, *, lines: Sequence[int] = (), start: int | None = None
+    probabilities: Floats32,
+    words: Sequence[Word],
+    costs: Costs,
+    *,
+    lines: Sequence[int] = (),
+    start: int | None = None,
+    due: Floats | None = None,
 ) -> Alignment:
     """The best path through the words, of which those numbered in `lines` begin a line.
 
     With `start`, the sound is an excerpt that most likely begins at that word, and may end at any.
+    `due` has the first and last frame at which each word is expected.
     """
     scores = np.log(product(probabilities, _KIN) + 1e-4)
     scores -= scores.max(axis=1, keepdims=True)
     phones, owners = np.full(len(scores), STRAY), np.full(len(scores), -1)
     if any(words):
-        _Lattice(words, costs, lines).search(scores, start, phones, owners)
+        _Lattice(words, costs, lines, due).search(scores, start, phones, owners)
     phones[(owners < 0) & (scores[:, PAUSE] > -costs.stray)] = PAUSE
     fit = np.where(phones == STRAY, -costs.stray, scores[np.arange(len(scores)), phones])
     return Alignment(phones, owners, fit.astype(np.float32))
@@ -66,7 +74,7 @@ def align(
 class _Lattice:
     """Each pronunciation is a chain of states. Junction n, with its gap state, lies before readable word n."""
 
-    def __init__(self, words: Sequence[Word], costs: Costs, lines: Sequence[int]) -> None:
+    def __init__(self, words: Sequence[Word], costs: Costs, lines: Sequence[int], due: Floats | None) -> None:
         self.readable = np.flatnonzero([bool(word) for word in words])
         ways = [word for word in words if word]
         chains = [[NUMBER[p] for p in way for _ in range(_LEAST_FRAMES[p])] for word in ways for way in word]
@@ -80,6 +88,7 @@ class _Lattice:
         unread = np.diff(self.readable, prepend=-1, append=len(words)) > 1
         self.stray_scores = (-costs.stray * np.where(unread, UNREAD_DISCOUNT, 1)).astype(np.float32)
         self.costs = costs
+        self.due = due[self.readable].T if due is not None and np.isfinite(due).any() else None
         self.line_ends = np.searchsorted(self.readable, [*lines, len(words)])
 
     def search(self, scores: Floats32, start: int | None, phones: Indices, owners: Indices) -> None:
@@ -101,7 +110,11 @@ class _Lattice:
                 while state >= first:
                     frame -= 1
                     phones[frame], owners[frame] = self.phones[state], self.readable[junction]
-                    entry = states[frame, state - 1] if state > first else self._skipping(junctions[frame])[junction]
+                    entry = (
+                        states[frame, state - 1]
+                        if state > first
+                        else self._entering(self._skipping(junctions[frame]), frame)[junction]
+                    )
                     state -= int(entry >= states[frame, state])
             junction = self._origin(junctions[frame], junction)
 
@@ -117,13 +130,19 @@ class _Lattice:
             entries = self._skipping(junctions[frame])
             old, new = states[frame], states[frame + 1]
             new[1:] = old[:-1]
-            new[self.firsts] = entries[self.chain_words]
+            new[self.firsts] = self._entering(entries, frame)[self.chain_words]
             np.maximum(new, old, out=new)
             new += row[self.phones]
             gaps[frame + 1] = junctions[frame + 1] = np.maximum(gaps[frame], entries - PAUSE_COST) + gap_scores[frame]
             after_words = junctions[frame + 1, 1:]
             np.maximum(after_words, np.maximum.reduceat(new[self.lasts], self.first_chains), out=after_words)
         return states, gaps, junctions
+
+    def _entering(self, entries: Floats32, frame: int) -> Floats32:
+        """The score with which each word can begin."""
+        if self.due is None:
+            return entries
+        return np.asarray(entries[:-1] + np.float32(ON_TIME) * ((self.due[0] <= frame) & (frame <= self.due[1])))
 
     def _skipping(self, junctions: Floats32) -> Floats32:
         """The score with which each junction can be left: its own, or another's less the cost of getting there."""

@@ -3,15 +3,16 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import compress, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats32, Indices, Mask
+from ..core.arrays import Floats, Floats32, Indices, Mask
 from ..core.messages import Message
 from .alignment import STRAY, Alignment, Costs, align
 from .decoding import CLOSED, NOTE, REST, pieces, run_edges
+from .features import FRAME_RATE
 from .matrices import product
 from .phones import BEST, ENGLISH_VOWELS, NUMBER, PAUSE, Word
 from .text import Script
@@ -23,6 +24,12 @@ TRUST = 0.9  # the transcript's share of the probability, where it is followed
 MOST_STRAY = 12
 LEAST_PHONES = 12  # a shorter passage could fit by chance
 WORST_PASSAGE, WORST_WORD, WORST_PHONE = -0.9, -2.0, -7.0  # mean fit
+# From a poor microphone or in a strange accent nothing fits well. The right words still fit far better than decoys do.
+WORST_UNCLEAR, DECOY_SHARE = -1.5, 0.7
+LEAST_UNCLEAR = 40  # phones, or else nearly the whole text: a part of any text fits somewhere
+UNSKIPPED = Costs(stray=COSTS.stray, skip=1e4)
+NEXT_WORDS, NEXT_FRAMES = 5, 50
+LEEWAY = 0.5  # seconds by which a word may lie outside the times of its line
 # A phone of more frames than this may have swallowed a word that was not written: there each frame must fit.
 LONG_PHONE, WORST_FRAME = 8, -3.0
 
@@ -32,6 +39,8 @@ GRAM = 5  # shapes in a row that place a piece in the transcript
 MOST_PLACES = 64  # of each gram, nearest first
 _SHAPE = BEST.argmax(axis=1)
 _LISTED = 5
+
+Passage = tuple[slice, Indices]  # its frames, and the numbers of its words
 
 
 class Followed(NamedTuple):
@@ -46,6 +55,7 @@ def follow(probabilities: Floats32, script: Script, progress: Callable[[float], 
     used, settled = np.zeros(len(script.words), np.bool_), np.zeros(len(probabilities), np.bool_)
     said: list[Said] = []
     expected = 0
+    due = (np.array(script.times)[owners] + (-LEEWAY, LEEWAY)) * FRAME_RATE
     for start, end in pieces(probabilities):
         piece = probabilities[start:end]
         first, last = index.locate(_heard_shapes(piece), int(index.starts[expected]))
@@ -56,19 +66,17 @@ def follow(probabilities: Floats32, script: Script, progress: Callable[[float], 
             COSTS,
             lines=(lines[slice(*np.searchsorted(lines, [first, last]))] - first).tolist(),
             start=None if whole else min(max(expected - first, 0), len(words)),
+            due=due[first:last] - start,
         )
-        for frames, numbers in _passages(alignment):
-            phones = sum(len(words[number][0]) for number in numbers)
-            speech = alignment.fit[frames][alignment.words[frames] >= 0]
-            if phones >= min(LEAST_PHONES, index.starts[-1]) and speech.mean() > WORST_PASSAGE:
-                settled[start:end][frames] = _lean(piece[frames], alignment, frames)
-                used[first + numbers] = True
-                expected = int(first + numbers[-1] + 1)
-                spoken = frames.start + np.flatnonzero(alignment.words[frames] >= 0)
-                written = owners[first + alignment.words[spoken]]
-                for a, b in pairwise(run_edges(written)):
-                    span, number = start + spoken[a:b], int(written[a])
-                    said.append(Said(int(span[0]), int(span[-1]) + 1, script.written[number], number))
+        for frames, numbers in _believed(piece, words, alignment, index.starts[-1], due[first:last] - start, whole):
+            settled[start:end][frames] = _lean(piece[frames], alignment, frames)
+            used[first + numbers] = True
+            expected = int(first + numbers[-1] + 1)
+            spoken = frames.start + np.flatnonzero(alignment.words[frames] >= 0)
+            written = owners[first + alignment.words[spoken]]
+            for a, b in pairwise(run_edges(written)):
+                span, number = start + spoken[a:b], int(written[a])
+                said.append(Said(int(span[0]), int(span[-1]) + 1, script.written[number], number))
         progress(end / len(probabilities))
     return Followed(settled, said, _notes(script, used))
 
@@ -110,14 +118,56 @@ class _Index:
         return first, int(np.searchsorted(self.starts[:-1], start + length + spare))
 
 
-def _passages(alignment: Alignment) -> Iterator[tuple[slice, Indices]]:
-    """The frames and the word numbers of each passage."""
+def _passages(alignment: Alignment) -> Iterator[Passage]:
     spoken = np.flatnonzero(alignment.words >= 0)
     strays = np.cumsum(alignment.phones == STRAY)[spoken]
     steps = np.diff(alignment.words[spoken])
     breaks = np.flatnonzero((np.diff(strays) > MOST_STRAY) | (steps > 2) | (steps < 0)) + 1
     for frames in np.split(spoken, breaks) if len(spoken) else ():
         yield slice(frames[0], frames[-1] + 1), np.unique(alignment.words[frames])
+
+
+def _believed(
+    piece: Floats32, words: Sequence[Word], alignment: Alignment, total: int, due: Floats, whole: bool
+) -> list[Passage]:
+    """The passages that fit too well for chance. `total` counts the phones of the whole transcript."""
+
+    def fits(passage: Passage, is_expected: bool) -> bool:
+        frames, numbers = passage
+        fit = alignment.fit[frames][alignment.words[frames] >= 0].mean()
+        phones = [phone for number in numbers for phone in words[number][0]]
+        if fit > WORST_PASSAGE:
+            return bool(is_expected or len(phones) >= min(LEAST_PHONES, total) or _is_on_time(passage, due))
+        if fit <= WORST_UNCLEAR or not (is_expected or len(phones) >= min(LEAST_UNCLEAR, 0.8 * total)):
+            return False
+        return bool(-alignment.fit[frames].sum() < DECOY_SHARE * _decoy_misfit(piece[frames], phones))
+
+    passages = list(_passages(alignment))
+    alone = [fits(passage, False) for passage in passages]
+    believed = list(alone)
+    # In a short sound, one that goes on from another or leads into it is expected. A song has too many that might.
+    for place, ((before, earlier), (after, later)) in enumerate(pairwise(passages)):
+        is_next = 0 < later[0] - earlier[-1] <= NEXT_WORDS and after.start - before.stop <= NEXT_FRAMES
+        if whole and is_next and alone[place] != alone[place + 1]:
+            believed[place + alone[place]] = fits(passages[place + alone[place]], True)
+    return list(compress(passages, believed))
+
+
+def _is_on_time(passage: Passage, due: Floats) -> bool:
+    """Whether it is whole lines, said when the transcript says."""
+    frames, numbers = passage
+    starts, ends = due[numbers].T
+    return bool(
+        starts[0] <= frames.start and frames.stop <= ends[-1] and np.isin(due[:, 0], starts).sum() == len(starts)
+    )
+
+
+def _decoy_misfit(probabilities: Floats32, phones: list[str]) -> float:
+    """How badly the same phones fit in other orders."""
+    half = len(phones) // 2
+    orders = (phones[::-1], phones[half:] + phones[:half], phones[:half][::-1] + phones[half:][::-1])
+    decoys = ([(tuple(order[first : first + 4]),) for first in range(0, len(order), 4)] for order in orders)
+    return -float(np.mean([align(probabilities, decoy, UNSKIPPED).fit.sum() for decoy in decoys]))
 
 
 def _lean(probabilities: Floats32, alignment: Alignment, span: slice) -> Mask:
@@ -149,7 +199,9 @@ def _notes(script: Script, used: Mask) -> list[Message]:
     if script.unread:
         listed = ", ".join(word[:20] for word in script.unread[:_LISTED]) + ", …" * (len(script.unread) > _LISTED)
         notes.append(Message("Transcript words that could not be read were left to the sound: {words}", words=listed))
-    readable = sum(map(bool, script.words))
+    # Words between asterisks that are not heard were a direction.
+    is_direction = np.isin(script.owners, list(script.stressed)) & ~used
+    readable = np.sum(np.array([bool(word) for word in script.words]) & ~(is_direction & used.any()))
     if used.sum() < 0.75 * readable:
         notes.append(
             Message(

@@ -116,3 +116,49 @@ def test_a_long_take_is_followed_to_its_end():
     assert sum(len(word[0]) for word in read(" ".join(lines)).words) > WHOLE_PHONES
     assert lips > 0.85
     assert others > 0.97
+
+
+def unclear(*lines):
+    """As from a poor microphone: what was said is always the network's second choice."""
+    truth, _ = speak(*lines)
+    one_hot = np.eye(len(PHONES), dtype=np.float32)
+    return np.where(truth[:, None] > 0, 0.25 * one_hot[truth] + 0.75 * one_hot[NUMBER["zh"]], one_hot[truth])
+
+
+@pytest.mark.parametrize("line", [LINES[0], "bring money"])
+def test_an_unclear_recording_follows_its_own_words_and_no_others(line):
+    followed = follow(unclear(line), read(line), lambda share: None)
+    assert ([word.text for word in followed.words], followed.notes) == (line.split(), [])
+    assert follow(unclear(line), read(LINES[1]), lambda share: None).words == []
+
+
+def cues(*lines):
+    return "".join(f"00:{start:02}.000 --> 00:{end:02}.000\n{words}\n\n" for start, end, words in lines)
+
+
+@pytest.mark.parametrize(("silence", "speaker"), [(0, "ANN"), (1000, "BOB")])
+def test_times_say_which_of_two_like_lines_was_said(silence, speaker):
+    _, probabilities = speak(LINES[0])
+    script = read(cues((0, 3, f"ANN: {LINES[0]}"), (10, 13, f"BOB: {LINES[0]}")))
+    words = follow(np.pad(probabilities, ((silence, 0), (0, 0)), "edge"), script, lambda share: None).words
+    assert [script.speakers[word.written] for word in words] == [speaker] * 8
+
+
+@pytest.mark.parametrize(("start", "found"), [(0, ["Jump"]), (30, [])])
+def test_a_short_line_among_cut_ones_is_believed_at_its_time(start, found):
+    script = read(cues((start, start + 1, "Jump!"), (40, 43, LINES[1])))
+    assert [word.text for word in follow(speak("jump")[1], script, lambda share: None).words] == found
+
+
+def test_wrong_times_lose_no_words():
+    script = read(cues((50, 53, LINES[0]), (0, 1, LINES[1])))
+    assert len(follow(speak(*LINES[:2])[1], script, lambda share: None).words) == 15
+
+
+def test_an_unheard_direction_is_not_missed():
+    assert closures_found(LINES[:1], f"*hops from one foot to the other all along* {LINES[0]}")[2] == []
+
+
+def test_a_lines_last_word_is_found_after_dropped_ones():
+    words = follow(speak(f"{LINES[0]} today")[1], read(f"{LINES[0]} far from home today"), lambda share: None).words
+    assert [word.text for word in words] == [*LINES[0].split(), "today"]

@@ -1,18 +1,18 @@
 """What a transcript tells the face: tags such as `[angry]` or `[sad 0.5]`, and question marks."""
 
 import re
-import unicodedata
 from bisect import bisect_right
 from typing import NamedTuple
 
 from ...core.face import EMOTIONS, NEUTRAL
+from .layouts import written_lines
 from .transcript import Script
 
 _JAPANESE = dict(zip(("喜び", "悲しみ", "怒り", "恐れ", "驚き", "嫌悪", "普通"), (*EMOTIONS, NEUTRAL), strict=True))
 _TAG = re.compile(rf"(?i)\[ ?({'|'.join((*EMOTIONS, NEUTRAL, *_JAPANESE))})(?:[ :=]{{1,2}}([0-9]*\.?[0-9]+))? ?\]")
 _BRACKETS = re.compile(r"\[[^\[\]]{0,80}\]")
 _ASKS = re.compile(r"[*'’\"”」)!. ]{0,4}\?")
-_FURTHEST = 2000  # characters of time codes, labels and notes between two words
+_FURTHEST = 2000  # characters of labels and notes between two words
 
 
 class Acting(NamedTuple):
@@ -24,7 +24,7 @@ class Acting(NamedTuple):
 
 def acting_in(text: str, script: Script) -> Acting:
     """A tag lasts until the next, or until someone else speaks."""
-    text = unicodedata.normalize("NFKC", text)
+    text = "\n".join(line.text for line in written_lines(text))
     tags = list(_TAG.finditer(text))
     acting = Acting({}, set())
     if not tags and "?" not in text:

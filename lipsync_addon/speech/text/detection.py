@@ -15,6 +15,7 @@ UNKNOWN = ""  # any language that is not read
 Languages = tuple[str, ...]  # likeliest first
 
 # How often a line is in a language, before anything is known of it.
+_LONGEST_WITHOUT_KANA = 7  # characters of a Japanese line, in a text that has none
 _USUAL = {"en": 0.5, "ru": 0.5, "es": 0.1, "zh": 0.02, "ja": 0.02}
 _OTHER_READ, _NOT_READ = 0.06, 0.003
 _MOST_LINES = 40  # the other lines never count for more than this many
@@ -113,6 +114,8 @@ def _of_han(lines: list[list[Token]], setting: str) -> list[Languages]:
             found[place] = ("ja",) * bool(texts[place])
         elif in_cantonese or setting == "ko" or any(token.script == "hangul" for token in line):
             found[place] = (UNKNOWN,)
+        elif not with_kana and len(texts[place]) > _LONGEST_WITHOUT_KANA and found[place][0] == "ja":
+            found[place] = ("zh", "ja")
     return found
 
 

@@ -68,7 +68,7 @@ _LONGEST_NOTE = 200
 
 
 def only_sung(lines: list[str]) -> list[str]:
-    """A line such as "Bridge" or "Am" is taken for a head or a chord only in a text that plainly has others."""
+    """What is left of each line. "Bridge" or "Am" is a head or a chord only in a text that plainly has others."""
     notes = [line.strip(_DECORATION + STRESS_MARKS)[:_LONGEST_NOTE] for line in lines]
     has_heads = any(_SURE_HEAD.fullmatch(note) or _LABEL.match(note) for note in notes)
     has_chords = any(len(_chords(note)) > 1 and re.search(r"[^\s,-]{2}|  ", note) for note in notes)  # unlike "A B C"
@@ -76,12 +76,15 @@ def only_sung(lines: list[str]) -> list[str]:
     for line, note in zip(lines, notes, strict=True):
         is_head = has_heads and (_SURE_HEAD.fullmatch(note) or _DOUBTFUL_HEAD.fullmatch(note))
         if is_head or _CREDIT.match(note) or _TABLATURE.fullmatch(note):
-            continue
+            line = ""
         line = _HEAD_IN_BRACKETS.sub(" ", _LABEL.sub("", _SQUARE_BRACKETS.sub("", line).strip(_DECORATION))).strip()
         line = _TIMES_AT_END.sub("", line)
-        if not (has_chords and _chords(line[:_LONGEST_NOTE])):
-            sung.append(line)
+        sung.append("" if has_chords and _chords(line[:_LONGEST_NOTE]) else line)
     return sung
+
+
+def is_head_or_chords(name: str) -> bool:
+    return bool(_SURE_HEAD.fullmatch(name) or _DOUBTFUL_HEAD.fullmatch(name) or _chords(name))
 
 
 def _chords(line: str) -> set[str]:

@@ -1,6 +1,5 @@
 """Reads a transcript as people type or paste it, with what cannot be read marked as such."""
 
-import unicodedata
 from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,13 +10,11 @@ from . import english
 from .detection import UNKNOWN, Languages, detect
 from .japanese import read_romaji
 from .languages import LANGUAGES, TABLE
-from .lyrics import only_sung
-from .markup import by_speaker, with_stress_marks
+from .layouts import spoken_lines
+from .lines import Line
 from .spelling import unstretched
-from .subtitles import without_timing
 from .tokens import Reading, Token, either, first_way, tokenise
 
-_INVISIBLE = str.maketrans(dict.fromkeys("\xad\u200b\u200c\u200d\u2060\ufeff\ufe0f"))
 _LONGEST_DOUBT = 8  # characters that may be Japanese or Mandarin, and are then a single unit
 
 
@@ -29,7 +26,8 @@ class Script(NamedTuple):
     line_starts: list[int]  # the places in `words` at which a line begins
     language: str  # the main one, or "" if none
     stressed: frozenset[int] = frozenset()  # the places in `written` of those between asterisks
-    speakers: tuple[str, ...] = ()  # for each of `written`, the `NAME:` that it comes after, or ""
+    speakers: tuple[str, ...] = ()  # for each of `written`, who says it, or ""
+    times: tuple[tuple[float, float], ...] = ()  # for each of `written`, the start and end of its line
 
 
 def read(text: str, language: str = "auto") -> Script:
@@ -38,8 +36,8 @@ def read(text: str, language: str = "auto") -> Script:
         raise LipSyncError(
             "Unknown transcript language {language}: use auto, {codes}", language=language, codes=", ".join(LANGUAGES)
         )
-    spoken = _spoken_lines(text)
-    lines = [tokenise(line) for _, line in spoken]
+    spoken = spoken_lines(text)
+    lines = [tokenise(line.text) for line in spoken]
     readings: list[list[Reading]] = []
     letters: Counter[str] = Counter()
     for tokens, choices in zip(lines, detect(lines, language), strict=True):
@@ -51,28 +49,23 @@ def read(text: str, language: str = "auto") -> Script:
     if language == "auto":
         is_read = any(reading.units for line in readings for reading in line)
         language = letters.most_common(1)[0][0] if is_read else UNKNOWN
-    return _script(readings, [speaker for speaker, _ in spoken], language)
+    return _script(readings, spoken, language)
 
 
 @lru_cache(maxsize=8)
 def speakers_in(text: str) -> tuple[str, ...]:
-    """The names before colons, in order of appearance."""
-    return tuple(dict.fromkeys(speaker for speaker, _ in _spoken_lines(text) if speaker))
+    """The names of those who speak, in order of appearance."""
+    return tuple(dict.fromkeys(line.speaker for line in spoken_lines(text) if line.speaker and line.text.strip()))
 
 
-def _spoken_lines(text: str) -> list[tuple[str, str]]:
-    text = unicodedata.normalize("NFKC", text.replace("´", "'")).replace("\r\n", "\n").translate(_INVISIBLE)
-    return by_speaker(only_sung(with_stress_marks(without_timing(text)).splitlines()))
-
-
-def _script(lines: list[list[Reading]], line_speakers: list[str], language: str) -> Script:
+def _script(lines: list[list[Reading]], spoken: list[Line], language: str) -> Script:
     words: list[Word] = []
     written: list[list[str]] = []
     owners: list[int] = []
     line_starts: list[int] = []
     stressed: set[int] = set()
-    speakers: list[str] = []
-    for line, speaker in zip(lines, line_speakers, strict=True):
+    sources: list[Line] = []
+    for line, source in zip(lines, spoken, strict=True):
         line_starts += [len(words)] if line else []
         for place, reading in enumerate(line):
             if not reading.units and place and not line[place - 1].units:
@@ -81,11 +74,12 @@ def _script(lines: list[list[Reading]], line_speakers: list[str], language: str)
             words += reading.units or [()]
             owners += [len(written)] * (len(reading.units) or 1)
             stressed |= {len(written)} if reading.is_stressed else set()
-            speakers.append(speaker)
+            sources.append(source)
             written.append([reading.written])
     unread = dict.fromkeys(reading.written for line in lines for reading in line if not reading.units)
     typed = [" ".join(each) for each in written]
-    return Script(words, list(unread), typed, owners, line_starts, language, frozenset(stressed), tuple(speakers))
+    speakers, times = tuple(line.speaker for line in sources), tuple((line.start, line.end) for line in sources)
+    return Script(words, list(unread), typed, owners, line_starts, language, frozenset(stressed), speakers, times)
 
 
 def _read_token(token: Token, languages: Languages) -> list[Reading]:

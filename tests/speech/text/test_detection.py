@@ -16,6 +16,7 @@ from lipsync_addon.speech.text import read
         ("ru", "Где ты?"),
         ("ko", "어디야"),
         ("zh", "你在哪里"),
+        ("zh", "出身于北海道札幌市"),
         ("zh", "你在哪裡"),
         ("ja", "駅前"),
         ("ja", "どこ"),
