@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import api, formats
-from ..core.files import may_hold_work, read_text
+from ..core.files import may_hold_work
 from ..core.messages import LipSyncError
 from ..core.settings import Settings
-from ..formats.parsing.document import Document
-from ..formats.parsing.table import typical_row
+from ..pipeline.transcripts import is_transcript, transcript_beside
 from .blend import blender, is_open, open_blend, save_output
 from .options import (
     add_face_options,
@@ -34,7 +33,6 @@ if TYPE_CHECKING:
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".fbx")
 _PROJECTS = (".pg2", ".vvproj", ".ust", ".vmd")  # beside a sound, these are seldom timed to it alone
-_MAY_HOLD_WORDS = (".txt", ".lab")  # aligners and voice tools keep a sound's text under these too
 
 SUMMARY = "make a named Action of each take in a folder, and save or export the character with them"
 
@@ -47,7 +45,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", required=True, type=output_file, metavar="OUT", help=", ".join(SUFFIXES))
     parser.add_argument("--blend", metavar="IN.blend", help="the file to open (default: the open one)")
     parser.add_argument("--preset", metavar="NAME|FILE", help="the rig preset (default: the character's, or detected)")
-    parser.add_argument("--transcripts", action="store_true", help="use STEM.transcript beside each sound")
+    parser.add_argument(
+        "--transcripts",
+        action="store_true",
+        help="use the transcript beside each sound: STEM.transcript, .srt, .txt, …",
+    )
     parser.add_argument(
         "--all-channels", action="store_true", help="export each take with the still bones too, not only the face"
     )
@@ -127,7 +129,7 @@ def _chosen(files: Sequence[Path]) -> Path:
     timed = [path for path in files if formats.is_timing_file(path)]
     sounds = [path for path in files if path not in timed]
     if len(files) > 1:
-        timed = [path for path in timed if path.suffix.lower() not in _MAY_HOLD_WORDS or _has_times(path)]
+        timed = [path for path in timed if not is_transcript(path)]
     exported = [path for path in timed if path.suffix.lower() not in _PROJECTS]
     candidates = exported or sounds or timed or files
     if len(candidates) > 1:
@@ -135,11 +137,6 @@ def _chosen(files: Sequence[Path]) -> Path:
     return candidates[0]
 
 
-def _has_times(path: Path) -> bool:
-    return bool(typical_row(Document(path, read_text(path))))
-
-
 def _bake(character: "Object", source: Path, settings: Settings, options: argparse.Namespace) -> "Report":
-    words = source.with_suffix(".transcript")
-    transcript = read_text(words) if options.transcripts and words.exists() else None
+    transcript = transcript_beside(source) if options.transcripts else None
     return api.bake(character, source, start=0, settings=settings, transcript=transcript, **reading_of(options))

@@ -6,10 +6,10 @@ from collections.abc import Hashable
 from pathlib import Path
 
 from .. import api, formats
-from ..core.files import read_text
 from ..core.messages import LipSyncError
 from ..core.settings import Motion
 from ..core.voices import find_voice, spoken_by, voices_of
+from ..pipeline.transcripts import transcript_beside
 from .options import (
     UsageError,
     add_motion_options,
@@ -32,7 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sources", nargs="+", metavar="SOURCE", help="sounds or timing files")
     parser.add_argument("--to", required=True, choices=formats.WRITERS, help="the format to write")
     parser.add_argument("--output-dir", required=True, metavar="DIR", help="gets a file for each source")
-    parser.add_argument("--transcripts", action="store_true", help="use STEM.transcript beside each sound")
+    parser.add_argument(
+        "--transcripts",
+        action="store_true",
+        help="use the transcript beside each sound: STEM.transcript, .srt, .txt, …",
+    )
     parser.add_argument("--fps", type=rate, help="the frame rate to play at (default: the open scene's, or 24)")
     parser.add_argument("--force", action="store_true", help="overwrite any file, and keep no copy")
     add_reading_options(parser)
@@ -73,10 +77,9 @@ def _convert(source: Path, output: Path, motion: Motion, options: argparse.Names
     if formats.is_timing_file(source):
         take = api.read(source, fps=options.file_fps or fps, voice=options.voice)
     else:
-        words = source.with_suffix(".transcript")
-        if options.transcripts and not words.exists():
-            print(f"{source.name}: there is no {words.name}, so the sound alone is used")
-        transcript = read_text(words) if options.transcripts and words.exists() else None
+        transcript = transcript_beside(source) if options.transcripts else None
+        if options.transcripts and transcript is None:
+            print(f"{source.name}: there is no {source.stem}.transcript, so the sound alone is used")
         language = options.transcript_language or "auto"
         take = api.analyse(source, transcript, language=language, channel=options.channel, voices=options.voices)
         if options.voice and take.turns:

@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import math
 import os
 import re
 import sys
@@ -20,6 +21,8 @@ from .messages import LipSyncError
 MAX_MEGABYTES = 1000
 # Bytes that begin kana and many kanji in Shift-JIS, and are only rare signs such as ƒ and ‰ in Windows-1252.
 _JAPANESE = re.compile(rb"[\x81-\x83\x86-\x90\x98]")
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "cp932", "gbk", "cp950", "cp949"]
+_SHORTEST_SAMPLE = 200  # bytes
 _WAITS_FOR_A_LOCK = (0.05, 0.15, 0.3)  # seconds
 
 
@@ -39,14 +42,27 @@ def read_bytes(path: Path, count: int = -1) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """The text of a file, with every line ending as a newline."""
+    """The text of a table, a score or a preset, with every line ending as a newline."""
     content = read_bytes(path)
     # The library's scores misread tables, and differ between Blender's versions: it gets no sample to score.
     encodings = ["utf_8", "utf_16", "cp932" if _JAPANESE.search(content) else "cp1252"]
-    match = from_bytes(content, steps=1, chunk_size=0, cp_isolation=encodings).best()
-    if match is None or "\0" in (text := str(match)):
+    return _text(path, from_bytes(content, steps=1, chunk_size=0, cp_isolation=encodings).best())
+
+
+def read_prose(path: Path) -> str:
+    """The text of a transcript, in whichever usual encoding makes it most like a language."""
+    content = read_bytes(path)
+    # The library does not look for a language in a few words, so it is shown them several times.
+    times = 1 + _SHORTEST_SAMPLE // (len(content) + 1)
+    matches = from_bytes(content * times, cp_isolation=_ENCODINGS, threshold=math.inf)
+    match = min(matches, key=lambda each: not each.encoding.startswith("utf"), default=None)
+    return _text(path, match and content.decode(match.encoding, "replace"))
+
+
+def _text(path: Path, decoded: object) -> str:
+    if decoded is None or "\0" in (text := str(decoded)):
         raise LipSyncError("{file} is not a text file: save it as UTF-8 text", file=path.name)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def file_digest(path: Path) -> str:

@@ -1,5 +1,6 @@
 """Sources in and timing files out: the sample, dropped files, transcripts and export."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -11,13 +12,14 @@ from .. import api, formats
 from ..blender import sample
 from ..blender.audio.analysis import hearing_of
 from ..blender.compat import show_in_sequencer
-from ..blender.scene.sources import absolute, by_uid, fps_of, home_of
+from ..blender.scene.sources import absolute, by_uid, fps_of, home_of, sound_of
 from ..blender.storage.settings import settings_for
 from ..blender.storage.takes import Takes
-from ..core.files import read_text
+from ..core.files import read_prose, read_text
 from ..core.messages import LipSyncError, Message
 from ..core.steps import finish
 from ..pipeline.line import Line
+from ..pipeline.transcripts import ONLY_WORDS, is_transcript
 from .base import Operator
 from .context import current_character, current_line, settings_of, shot_scene
 
@@ -50,8 +52,41 @@ class LIPSYNC_OT_add_sample(Operator):
         settings.source, settings.strip, settings.character = "STRIP", "", None
 
 
+def _open_transcript(context: Context, path: Path) -> None:
+    """Blender's own Open would take any encoding but UTF-8 for Latin-1."""
+    words, line = read_prose(path), None
+    with suppress(LipSyncError):
+        line = current_line(context)
+    if line is None or not line.source.is_sound:
+        raise LipSyncError("{file} is a transcript: choose its sound first", file=path.name)
+    text = bpy.data.texts.new(path.name)
+    text.from_string(words)
+    text.cursor_set(0)
+    if line.is_strip:
+        sound_of(line).lipsync_transcript = text
+    else:
+        settings_of(context).transcript = text
+
+
+class LIPSYNC_OT_open_transcript(Operator):
+    """Use a file as the transcript: text, a screenplay, subtitles, lyrics or a recogniser's JSON"""
+
+    bl_idname = "lipsync.open_transcript"
+    bl_label = "Open Transcript"
+    bl_options = {"UNDO"}
+
+    filepath: StringProperty(name="File", description="The file to read", subtype="FILE_PATH", options={"SKIP_SAVE"})
+
+    def invoke(self, context: Any, _event: Event) -> set[Any]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Context) -> None:
+        _open_transcript(context, absolute(self.filepath))
+
+
 class LIPSYNC_OT_use_file(Operator):
-    """Take the speech from this file, and bake it if there is a character"""
+    """Take the speech or its transcript from this file, and bake it if there is a character"""
 
     bl_idname = "lipsync.use_file"
     bl_label = "Lip Sync from File"
@@ -61,7 +96,10 @@ class LIPSYNC_OT_use_file(Operator):
 
     def run(self, context: Context) -> list[Message]:
         settings = settings_of(context)
-        settings.filepath, settings.voice = self.filepath, ""
+        if is_transcript(path := absolute(self.filepath)):
+            _open_transcript(context, path)
+        else:
+            settings.filepath, settings.voice = self.filepath, ""
         if current_character(context) is None:
             return [Message("Select a character, then click Bake Lip Sync")]
         operators: Any = bpy.ops
@@ -72,7 +110,7 @@ class LIPSYNC_OT_use_file(Operator):
 class LIPSYNC_FH_sources(bpy.types.FileHandler):
     bl_label = "Lip Sync from File"
     bl_import_operator = LIPSYNC_OT_use_file.bl_idname
-    bl_file_extensions = ";".join((*formats.EXTENSIONS, *sorted(cast(Any, bpy.path).extensions_audio)))
+    bl_file_extensions = ";".join((*formats.EXTENSIONS, *ONLY_WORDS, *sorted(cast(Any, bpy.path).extensions_audio)))
 
     @classmethod
     def poll_drop(cls, context: Any) -> bool:

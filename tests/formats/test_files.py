@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from lipsync_addon.core import files
-from lipsync_addon.core.files import name_key, read_text, written_whole
+from lipsync_addon.core.files import name_key, read_prose, read_text, written_whole
 from lipsync_addon.core.messages import LipSyncError
 
 JAPANESE = [
@@ -43,11 +43,36 @@ def test_text_is_read_in_the_usual_encodings(tmp_path, texts, encoding):
     assert [read_text(saved(tmp_path, text, encoding)) for text in texts] == texts
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("[00:01.00]今天的天气很好\n[00:04.00]我们一起去公园吧\n", "gbk"),
+        ("今天的天氣很好，我們一起去公園吧", "big5"),
+        ("[00:01.00]오늘 날씨가 좋아요\n", "cp949"),
+        ("Привет, как твои дела сегодня?", "cp1251"),
+        ("Œil pour œil, il a été très déçu à Noël.", "cp1252"),
+        ("Don’t go. I’m here, and you’re not.", "cp1252"),
+        ("ありがとう", "cp932"),
+        ("", "utf-8"),
+    ],
+)
+def test_a_transcript_is_read_as_typed(tmp_path, text, encoding):
+    for each in (encoding, "utf-8", "utf-8-sig", "utf-16"):
+        assert read_prose(saved(tmp_path, text, each)) == text
+
+
+def test_unicode_is_never_taken_for_another_encoding(tmp_path):
+    texts = [*JAPANESE, *WESTERN, "♪♪ ~~ é ★★ {|}", "x" * 9000 + "é"]
+    assert [read_prose(saved(tmp_path, text, "utf-8")) for text in texts] == texts
+
+
 def test_what_is_not_a_text_file_is_named(tmp_path, monkeypatch):
     (tmp_path / "image").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)))
     for name, cause in [("missing", "not found"), (".", "is a folder"), ("image", "not a text file")]:
         with pytest.raises(LipSyncError, match=cause):
             read_text(tmp_path / name)
+        with pytest.raises(LipSyncError, match=cause):
+            read_prose(tmp_path / name)
     monkeypatch.setattr(files, "MAX_MEGABYTES", 0)
     with pytest.raises(LipSyncError, match="larger than"):
         read_text(tmp_path / "image")
