@@ -17,7 +17,6 @@ from editors import (
     curves,
     editor,
     full_copy,
-    generated,
     run,
     select,
     select_keys,
@@ -324,6 +323,8 @@ def bake_the_channels(day, rig):
         first, last = frames_of(rig)
         bake_channels(rig, first, day.chance.choice([last, (first + last) // 2]))
         # Blender itself bends a curve where the range ends, and no bake ever touches the body's.
+        for role in ("Ann", "Bob"):
+            day.curve(role, BODY).update()
         bodies = [BODY, 2 * BODY + 1]
         day.original[:, bodies] = day.shown(range(day.shift - 30, day.shift + 420, 3))[:, bodies]
 
