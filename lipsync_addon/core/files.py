@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from charset_normalizer import from_bytes
 
@@ -21,7 +22,7 @@ from .messages import LipSyncError
 MAX_MEGABYTES = 1000
 # Bytes that begin kana and many kanji in Shift-JIS, and are only rare signs such as ƒ and ‰ in Windows-1252.
 _JAPANESE = re.compile(rb"[\x81-\x83\x86-\x90\x98]")
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "cp932", "gbk", "cp950", "cp949"]
+_ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252", "cp949", "gbk", "cp950", "cp1251"]  # the first wins a tie
 _SHORTEST_SAMPLE = 200  # bytes
 _WAITS_FOR_A_LOCK = (0.05, 0.15, 0.3)  # seconds
 
@@ -55,8 +56,13 @@ def read_prose(path: Path) -> str:
     # The library does not look for a language in a few words, so it is shown them several times.
     times = 1 + _SHORTEST_SAMPLE // (len(content) + 1)
     matches = from_bytes(content * times, cp_isolation=_ENCODINGS, threshold=math.inf)
-    match = min(matches, key=lambda each: not each.encoding.startswith("utf"), default=None)
+    match = min(matches, key=_rank, default=None)
     return _text(path, match and content.decode(match.encoding, "replace"))
+
+
+def _rank(match: Any) -> tuple[bool, float, float, int]:
+    order = min(map(_ENCODINGS.index, match.could_be_from_charset))
+    return not match.encoding.startswith("utf"), match.chaos, -match.coherence, order
 
 
 def _text(path: Path, decoded: object) -> str:

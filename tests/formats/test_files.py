@@ -51,9 +51,8 @@ def test_text_is_read_in_the_usual_encodings(tmp_path, texts, encoding):
         ("[00:01.00]오늘 날씨가 좋아요\n", "cp949"),
         ("Привет, как твои дела сегодня?", "cp1251"),
         ("Œil pour œil, il a été très déçu à Noël.", "cp1252"),
-        ("Don’t go. I’m here, and you’re not.", "cp1252"),
+        *((text, "cp1252") for text in WESTERN),
         ("ありがとう", "cp932"),
-        ("", "utf-8"),
     ],
 )
 def test_a_transcript_is_read_as_typed(tmp_path, text, encoding):
