@@ -20,7 +20,7 @@ CAPTURED_SHAPES = ("PP", "FF", "SS", "aa", "E", "ih", "oh", "ou")
 _SIDES = ("Left", "Right")
 _PAIRED = ("mouthStretch", "mouthSmile", "mouthPress", "mouthLowerDown", "mouthUpperUp")
 _READ = (
-    *(JAW_OPEN, "mouthClose", "mouthFunnel", "mouthPucker", "mouthRollLower", "mouthRollUpper"),
+    *(JAW_OPEN, "mouthClose", "mouthFunnel", "mouthPucker", "mouthRollLower", "mouthRollUpper", "mouthShrugLower"),
     *(name + side for name in _PAIRED for side in _SIDES),
 )
 # ARKit's jaw opens as for a yawn, and `aa` is 0.44 of that. A take is scaled up by as much, until its widest is this.
@@ -115,6 +115,8 @@ def with_shapes(frames: Frames, columns: Mapping[str, str]) -> Frames:
         return sum((frames.channels[side].clip(0, 1) / len(sides) for side in sides), np.zeros(len(frames)))
 
     jaw, closing = weight(JAW_OPEN), weight("mouthClose")
+    if not closing.any():  # Audio2Face closes the lips by rolling the upper one in and pushing the lower one up
+        closing = np.minimum(weight("mouthRollUpper"), weight("mouthShrugLower"))
     gap = (jaw - closing).clip(0)  # mouthClose brings the lips back together over an open jaw
     widest = float(np.percentile(gap[gap > 0], 99, method="higher")) if gap.any() else _WIDEST
     opening = (gap * np.clip(_WIDEST / widest, 1, _MOST_GAIN)).clip(0, 1)

@@ -46,6 +46,7 @@ def test_ordinary_speech_is_scaled_up_to_the_visemes(bake):
         ({"mouthStretch_L": 0.8, "mouthStretch_R": 0.8}, "ih"),
         ({"jawOpen": 0.3, "mouthSmileLeft": 0.8, "mouthSmileRight": 0.8}, "E"),
         ({"jawOpen": 0.5, "mouthClose": 0.5}, "PP"),
+        ({"jawOpen": 0.18, "mouthRollUpper": 0.45, "mouthRollLower": 0.05, "mouthShrugLower": 0.45}, "PP"),
         ({"mouthRollLower": 0.6}, "FF"),
         ({"mouthSmileLeft": 0.8, "mouthSmileRight": 0.8, "mouthFunnel": 0.1}, "sil"),
     ],
