@@ -91,7 +91,9 @@ def _draw_transcript(layout: Any, context: Context) -> None:
             holder, name = (
                 (sound_of(line), "lipsync_transcript") if sound_of(line) else (settings_of(context), "transcript")
             )
-            layout.prop(holder, name, text="", placeholder=pgettext_iface("Transcript (optional)"))
+            row = layout.row(align=True)
+            row.prop(holder, name, text="", placeholder=pgettext_iface("Transcript (optional)"))
+            row.operator("lipsync.open_transcript", text="", icon="FILEBROWSER")
             if text := getattr(holder, name):
                 layout.prop(text, "lipsync_language", text="")
 
