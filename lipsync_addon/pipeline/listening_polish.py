@@ -8,9 +8,12 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices
 from ..keys import keyframes as k
-from ..keys.record import END_TIME, Polish, Spoken
+from ..keys.record import END_TIME, Baked, Polish, Spoken
 
 AROUND_A_LINE = 0.5  # seconds in which polish still goes with its sound
+# A pose is left this far past its frame. Its key goes on the whole frame and the record keeps the slip, so the pose is
+# still known for a listener's after a line has grown or slid up to it.
+_LEFT_HERE = 1e-5
 
 
 def leave_on_frames(polish: Polish, shift: float, lines: Iterable[Spoken]) -> tuple[list[Polish], Polish]:
@@ -21,16 +24,21 @@ def leave_on_frames(polish: Polish, shift: float, lines: Iterable[Spoken]) -> tu
     old, (start, end) = polish.line, polish.line.heard
     hosts = [line for line in lines if polish.address in line.speech]
 
-    def seconds(times: Floats) -> Floats:
-        return (old.frames_at(times) + shift) / old.fps if math.isfinite(shift) else old.played_at(times)
+    def frames(times: Floats, new: Baked) -> Floats:
+        found = old.frames_at(times) + shift if math.isfinite(shift) else old.played_at(times) * new.fps
+        return np.where(abs(found - found.round()) < 2 * _LEFT_HERE, found.round() + _LEFT_HERE, found)
 
     def hosts_of(times: Floats) -> Indices:
-        found, is_away = np.full(len(times), -1), (times < start - AROUND_A_LINE) | (times > end + AROUND_A_LINE)
+        is_away = (times < start - AROUND_A_LINE) | (times > end + AROUND_A_LINE)
+        is_away |= abs(old.frames_at(times) % 1 - _LEFT_HERE) < _LEFT_HERE / 100
+        # A higher frame rate keys more frames, and what was set on those stays at a lower one too.
+        reach = np.inf if hosts and hosts[0].line.fps != old.fps else 0.5
+        found, nearest = np.full(len(times), -1), np.full(len(times), reach)
         for number, host in enumerate(hosts if is_away.any() else ()):
             first, last = host.speech[polish.address][1][[0, -1], k.FRAME]  # type: ignore[index]
-            found[is_away & (abs(seconds(times) * host.line.fps - (first + last) / 2) <= (last - first + 1) / 2)] = (
-                number
-            )
+            outside = (abs(frames(times, host.line) - (first + last) / 2) - (last - first) / 2).clip(0)
+            found[is_away & (outside <= nearest)] = number
+            nearest = np.minimum(nearest, outside)
         return found
 
     times, ends = polish.poses[:, k.FRAME], polish.stretches[:, :, END_TIME]
@@ -44,6 +52,6 @@ def leave_on_frames(polish: Polish, shift: float, lines: Iterable[Spoken]) -> tu
     placed = []
     for host in np.setdiff1d(np.append(of_poses, of_stretches), [-1]):
         new = hosts[host].line
-        moved = part(host).retimed(lambda at, new=new: new.times_at(seconds(at.ravel()) * new.fps).reshape(at.shape))  # type: ignore[misc]
+        moved = part(host).retimed(lambda at, new=new: new.times_at(frames(at.ravel(), new)).reshape(at.shape))  # type: ignore[misc]
         placed.append(replace(moved, line=new))
     return placed, part(-1)

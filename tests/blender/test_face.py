@@ -107,6 +107,21 @@ def test_polish_of_the_face_lasts_and_a_line_is_redone_for_its_emotion_or_a_move
     assert api.bake_dialogue().lines == 0
 
 
+def test_a_listeners_pose_stays_on_its_frame_at_any_frame_rate_and_under_a_passing_line(scene, tmp_path):
+    _, _, strips = dialogue(scene, tmp_path)
+    scene.render.fps = 30
+    api.bake_dialogue(ALIVE)
+    # At 60 the first line reaches over the first pose, and at 24 the dialogue ends before the last.
+    poses, brow = {150: 0.91, 300: 0.82, 785: 0.73}, key(bpy.data.objects["Ann Head"], "browInnerUp")
+    animate(brow, poses)
+    for fps, frames in ((24, 0), (24, 0), (60, 0), (30, 0), (30, 100), (30, -100)):
+        scene.render.fps = fps
+        slide(strips[0], frames)
+        api.bake_dialogue(ALIVE, redo=True)
+        assert [each.co.x for each in curve_of(brow).keyframe_points if each.type == "KEYFRAME"] == list(poses)
+        assert shown(poses, names=["browInnerUp"])[:, 0] == pytest.approx(list(poses.values()))
+
+
 def test_the_voices_of_one_recording_watch_each_other(scene, tmp_path):
     ann, bob = actor(), actor("Bob", x=0.4, turn=180)
     bob.location.y = -1.5
