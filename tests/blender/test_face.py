@@ -70,6 +70,26 @@ def test_the_head_is_added_to_the_animators_and_the_eyes_stay_on_a_moving_target
     assert all_keys() == before
 
 
+@pytest.mark.parametrize("prefix", ["Character1_", "mixamorig1:", "Kim"])
+def test_bones_that_share_a_prefix_nod_and_look(scene, prefix):
+    ann, frames = actor(), range(20, 230, 10)
+    add("Ball").location = 1, -6, 2.2
+    settings = Settings(face=Face(look_at="Ball"))
+    api.bake(ann, SPEECH, settings=settings)
+    bob = actor("Bob")
+    for bone in bob.data.bones:
+        bone.name = prefix + bone.name
+    api.bake(bob, SPEECH, settings=settings)
+    for bone in BONES:
+        assert bearings(bob, prefix + bone, frames) == pytest.approx(bearings(ann, bone, frames), abs=0.01)
+
+
+def test_the_head_of_a_tool_does_not_nod(scene):
+    ann = actor()
+    ann.data.bones["Head"].name = "Hammer_Head"
+    assert "Skipped head" in said(api.bake(ann, SPEECH, settings=ALIVE))
+
+
 @pytest.mark.parametrize("placement", ["ACTION", "NLA"])
 def test_a_listener_lives_and_watches_and_moving_a_line_changes_only_its_surroundings(scene, tmp_path, placement):
     ann, _, strips = dialogue(scene, tmp_path)

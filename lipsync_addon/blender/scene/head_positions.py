@@ -52,13 +52,16 @@ class HeadPositions:
             self._record_of,
             lambda address: self.unanimated[address](address) if address in self.unanimated else get_value(*address),
         )
-        self._eyes = cache(lambda uid: _eyes_of(by_uid(bpy.data.objects, uid)))
+        self._eyes = cache(lambda uid: _eyes_of(by_uid(bpy.data.objects, uid), any_prefix=True))
+        # The estimate is in every stored stamp, so it must not come to know more heads.
+        self._estimated_eyes = cache(lambda uid: _eyes_of(by_uid(bpy.data.objects, uid), any_prefix=False))
         self.loaded: dict[tuple[Layer, Any], Record] = {}  # by layer and owner, the records that are read already
         self._estimated, self._still = cache(self._estimate), dict[int, Floats]()
         self._tracks: dict[int, tuple[tuple[float, float], Floats, Floats]] = {}
 
     def estimated_bearing(self, seer: int, targets: Indices, frames: Floats) -> Floats:
-        eyes, seen = self._eyes(seer), _each(targets, frames, lambda uid, at: self._estimated(uid, at.tobytes()))
+        eyes = self._estimated_eyes(seer)
+        seen = _each(targets, frames, lambda uid, at: self._estimated(uid, at.tobytes()))
         return bearing(self._carrying(eyes.obj, eyes.bone, frames), eyes.axes, eyes.place, seen)
 
     def evaluated_bearing(self, seer: int, targets: Indices, frames: Floats, later: Collection[float] = ()) -> Floats:
@@ -71,7 +74,7 @@ class HeadPositions:
 
     def _estimate(self, uid: int, frames: bytes) -> Floats:
         """Where the eyes are, with the head at rest. All who listen to a line ask for the same frames."""
-        eyes = self._eyes(uid)
+        eyes = self._estimated_eyes(uid)
         if (still := self._still.get(uid)) is not None:
             return still
         asked = np.frombuffer(frames)
@@ -158,10 +161,10 @@ def _each(targets: Indices, frames: Floats, points_of: Callable[[int, Floats], F
     return points[:, :3]
 
 
-def _eyes_of(obj: Any) -> EyePlace:
+def _eyes_of(obj: Any, any_prefix: bool) -> EyePlace:
     """By the head's bones, or else by the keys that blink. Anything else is looked at in its origin."""
     objects = parts_and_armatures(obj)
-    for armature, _, head in heads(objects):
+    for armature, _, head in heads(objects, any_prefix):
         return EyePlace(armature, head.place, head.axes, head.bone, head.neck)
     lids = detect_face(shape_key_holders(objects), [], {}).get(BLINK, ())
     for mesh in (each for each in objects if lids and each.name == lids[0].object and each.type == "MESH"):

@@ -46,13 +46,14 @@ class Head(NamedTuple):
     axes: Floats  # rows for its left, its front and its top
 
 
-def find_head(skeleton: Skeleton, upward: Floats) -> Head | None:
+def find_head(skeleton: Skeleton, upward: Floats, any_prefix: bool = True) -> Head | None:
     """`upward` is the world's."""
-    bone, eyes = _best(skeleton, _HEAD), [eye for side in (1, -1) if (eye := _eye(skeleton, side))]
+    prefix = _own_prefix(skeleton) if any_prefix and not _best(skeleton, _HEAD) else ""
+    bone, eyes = _best(skeleton, _HEAD, prefix), [eye for side in (1, -1) if (eye := _eye(skeleton, prefix, side))]
     eyes = eyes if len(eyes) == 2 else []
     if not bone and not eyes:
         return None
-    neck = _best(skeleton, _NECK) if bone else ""
+    neck = _best(skeleton, _NECK, prefix) if bone else ""
     if neck and (rise := unit(skeleton[bone].head - skeleton[neck].head)).any() and rise @ unit(upward) < 0.1:
         upward = rise  # the character is lying down
     up = _nearest_axis(upward)
@@ -81,15 +82,25 @@ def face_poses(skeleton: Skeleton, head: Head) -> Poses:
     return poses
 
 
-def _best(skeleton: Skeleton, pattern: re.Pattern[str], side: int = 0) -> str:
+def _own_prefix(skeleton: Skeleton) -> str:
+    """What a head's name begins with, as in `Character1_Head`, if a neck's, an eye's or a jaw's does too."""
+    names = [plain(name.rpartition(":")[2]) for name in skeleton]
+    for prefix in (name[: found.start()] for name in names if (found := re.search(f"(?:head|頭){_SUFFIX}$", name))):
+        rests = (name.removeprefix(prefix) for name in names if name.startswith(prefix))
+        if any(_NECK.fullmatch(rest) or _EYE.fullmatch(rest) or rest == "jaw" for rest in rests):
+            return prefix
+    return ""
+
+
+def _best(skeleton: Skeleton, pattern: re.Pattern[str], prefix: str = "", side: int = 0) -> str:
     """An animator's control comes before what it drives."""
-    named = (name for name in skeleton if pattern.fullmatch(plain(name.rpartition(":")[2])))
+    named = (name for name in skeleton if pattern.fullmatch(plain(name.rpartition(":")[2]).removeprefix(prefix)))
     free = (name for name in named if any(skeleton[name].free) and read_name(name).side == side)
     return max(free, key=lambda name: read_name(name).standing, default="")
 
 
-def _eye(skeleton: Skeleton, side: int) -> Eye | None:
-    if not (name := _best(skeleton, _EYE, side)):
+def _eye(skeleton: Skeleton, prefix: str, side: int) -> Eye | None:
+    if not (name := _best(skeleton, _EYE, prefix, side)):
         return None
     for bone in skeleton.values():
         for link in bone.links:

@@ -68,12 +68,12 @@ def chosen_rows(character: Object, preset: str | Preset | None = None) -> Rows:
     return {**(own.face if own else {}), **(named.face if named else {})}
 
 
-def heads(objects: Sequence[Object]) -> list[tuple[Object, Skeleton, Head]]:
+def heads(objects: Sequence[Object], any_prefix: bool = True) -> list[tuple[Object, Skeleton, Head]]:
     """The armatures that have a head or eyes. One that deforms nothing, such as Rigify's metarig, comes last."""
     found = []
     for obj in (obj for obj in objects if obj.pose):
         skeleton = read_skeleton(obj)
-        if head := find_head(skeleton, np.array(obj.matrix_world)[2, :3]):
+        if head := find_head(skeleton, np.array(obj.matrix_world)[2, :3], any_prefix):
             found.append((obj, skeleton, head))
     used: set[Any] = {getattr(modifier, "object", None) for obj in objects for modifier in obj.modifiers}
     return sorted(found, key=lambda each: each[0] not in used)
