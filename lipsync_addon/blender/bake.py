@@ -14,6 +14,7 @@ from ..pipeline import bake as pipeline
 from ..pipeline.line import Line
 from ..pipeline.load_takes import Hearing
 from ..pipeline.plan import Plan
+from ..pipeline.repeats import left_speaking
 from ..pipeline.report import Report
 from ..upgrade import keys1, migration
 from . import new_takes
@@ -121,7 +122,8 @@ def clear(characters: Sequence[tuple[bpy.types.Scene, bpy.types.Object]]) -> tup
     _, readings = _read([Order(scene, character, Settings()) for scene, character in characters])
     plans = [reading.plan() for reading in readings]
     changes = list(map(pipeline.clear, plans))
-    notes = finish(write(finish(prepare(readings, changes)), puts_aside=False))
+    notes = [note for plan, change in zip(plans, changes, strict=True) for note in left_speaking(plan, change.dropped)]
+    notes += finish(write(finish(prepare(readings, changes)), puts_aside=False))
     if locked := [line.name for plan in plans for line in plan.baked.values() if line.locked]:
         notes.append(Message("Left as it is, being locked: {names}", names=listed(locked)))
     return sum(len(change.dropped) for change in changes), notes

@@ -56,5 +56,6 @@ def in_runs(spoken: Floats) -> Floats:
 def idle_value(curve: Curve) -> float:
     """The value between lines, where the artist has no keys. A 2D mouth shows its resting drawing alone."""
     if curve.channel.stepped and len(curve.speech):
-        return float(curve.speech[curve.speech[:, k.FRAME].argmin(), k.VALUE])
+        first = float(curve.speech[curve.speech[:, k.FRAME].argmin(), k.VALUE])
+        return first if curve.channel.idle is None else curve.channel.idle
     return curve.base

@@ -39,6 +39,7 @@ class Channel(NamedTuple):
     high: float = np.inf
     stepped: bool = False  # an index or a switch, which is never blended
     travel: float = 1.0  # how far a weight of 1 moves it: errors are allowed in proportion
+    idle: float | None = None  # of a stepped one, between lines. A line that joins another does not show it
 
 
 Channels = dict[Address, tuple[Channel, Floats]]

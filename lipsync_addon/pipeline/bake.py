@@ -21,7 +21,7 @@ from .lip_seal import sealed
 from .load_takes import Hearing, check_sources
 from .performing import Performance, Speech, perform, place, thinned
 from .plan import Group, Plan
-from .repeats import without_repeats
+from .repeats import left_speaking, without_repeats
 from .report import Report, no_speech
 
 LAST_FRAME = 1_048_574  # Blender's own limit
@@ -84,6 +84,8 @@ def bake(plans: Sequence[Plan], hearing: Hearing, check: Callable[[Plan], Any]) 
             whole = without_repeats(plan, (yield from face.joined(speech)) if face else speech, report)
             report.lines += sum(bool(speech[line] and whole[line]) for line in speech if not plan.is_locked(line))
             spoken |= _spoken(plan, group, whole)
+        in_place = {old.key for line, old in plan.past.items() if line in spoken and line.origin == old.origin}
+        report.notes += left_speaking(plan, plan.dropped - in_place)
         carried = carry(plan, spoken)
         report.add_polish(plan.shot, carried)
         report.add_lines(plan, spoken)

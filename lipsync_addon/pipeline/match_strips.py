@@ -67,13 +67,20 @@ def match_strips(shot: Shot, baked: Sequence[Baked]) -> Matches:
     # A strip that was deleted and added again, or a character that was appended to a file that has its sound.
     orphans = [old for old in ours if old.key not in matches]
     by_sound = defaultdict(list)
-    for line in strips if orphans else ():
+    files = [old for old in baked if not old.is_strip]
+    for line in strips if orphans or files else ():
         if line not in taken and (line.casting.speaker in shot.parts or line in (shot.picked or ())):
             by_sound[_take_of(shot, line)].append(line)
     for old in orphans:
         pair(old, (line for line in by_sound[shot.version(old.digest).first] if _is_in_place(shot, old, line)))
     for old in (old for old in orphans if old.key in shot.known):
         pair(old, by_sound[shot.version(old.digest).first])
+    # A file that was baked, and then put on a strip in the same place.
+    for old in files:
+        heard = (line for line in by_sound[shot.version(old.digest).first] if line not in taken and not line.muted)
+        if pieces := [line for line in heard if _is_in_place(shot, old, line)]:
+            matches[old.key] = pieces
+            taken.update(pieces)
     return Matches(
         matches, {old.key for old in orphans if old.key not in matches and (old.key in shot.known or family(old))}
     )

@@ -82,7 +82,7 @@ def thinned(
             yield Pause.BREATH
         for own, keys in zip(speech, known[same], strict=True):
             if len(keys):
-                own[address] = channel, keys
+                own[address] = channel._replace(idle=float(values[0])) if channel.stepped else channel, keys
     return speech
 
 

@@ -1,12 +1,16 @@
-"""Leaves a line off the parts whose own keys say it already, as a copy of a bake does that no record explains."""
+"""Finds the artist's own keys that say a line, as a copy of a bake does that no record explains."""
 
+import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from ..core.arrays import Floats
 from ..core.messages import Message
+from ..keys import keyframes as k
+from ..keys.record import LINE
 from ..keys.unrecorded import is_said_already
+from ..mapping.retarget import Address
 from .line import Line
 from .performing import Speech
 from .plan import Plan
@@ -29,3 +33,22 @@ def without_repeats(plan: Plan, speech: Mapping[Line, Speech], report: Report) -
                 )
             )
     return result
+
+
+def left_speaking(plan: Plan, leaving: Collection[str]) -> list[Message]:
+    """A note for each of these baked lines that is still said in its place, as after Bake Action over its NLA track."""
+    names = []
+    for record in plan.records:
+        for number, line in ((number, line) for number, line in enumerate(record.lines) if line.key in leaving):
+            curves = [
+                (k.retimed(keys, 1, record.slid), plan.own_curves.keys(Address(record.owner, *name)))
+                for name, curve in record.curves.items()
+                if len(keys := curve.speech[curve.speech[:, LINE] == number]) and math.isfinite(record.slid)
+            ]
+            names += [line.name] * is_said_already(curves)
+    return [
+        Message(
+            "Keys of yours on '{name}' still say {line} where it was, and were kept", name=plan.shot.name, line=name
+        )
+        for name in dict.fromkeys(names)
+    ]

@@ -17,12 +17,12 @@ from editors import (
     whole,
 )
 from rig_scenes import OCULUS, add, mesh, new_file, over
-from shots import add_strip, all_keys, animate, block, curve_of, move_keys, reopen, said, series, shown, slide
+from shots import add_strip, all_keys, animate, block, curve_of, cut, move_keys, reopen, said, series, shown, slide
 from spoken import line_of, two_voices
 
 from lipsync_addon import api
 from lipsync_addon.api import Cue, Face, LipSyncError, Motion, Settings
-from lipsync_addon.blender.bake import plans_of
+from lipsync_addon.blender.bake import clear, plans_of
 from lipsync_addon.blender.scene.reading import Order
 
 ALIVE = Settings(face=Face())
@@ -521,6 +521,49 @@ def test_clean_keyframes_does_not_leave_a_pose_stuck(scene, tmp_path):
     for step in (lambda: api.bake_dialogue(redo=True), lambda: api.clear("Ann")):
         step()
         assert series("TH", [50, 130]) == pytest.approx([0.3, 0], abs=0.02)
+
+
+@pytest.mark.parametrize("frame", [36, 45, 60])
+def test_a_cut_changes_nothing_of_a_polished_nla_strip(scene, tmp_path, frame):
+    add_strip(tmp_path, "a", 21, seconds=4, **SPEECH).lipsync_speaker = actor()
+    api.bake_dialogue(Settings(nla=True))
+    (bag,) = (each for each in bpy.data.actions["a"].layers[0].strips[0].channelbags if len(each.fcurves) > 2)
+    bag.fcurves.find('key_blocks["viseme_ou"].value').keyframe_points.insert(33, 0.9)
+    polished = shown(FRAMES)
+    cut(a_strip(), frame)
+    for redo in (False, True):
+        api.bake_dialogue(Settings(nla=True), redo=redo)
+        assert shown(FRAMES) == pytest.approx(polished, abs=0.05)
+
+
+@pytest.mark.parametrize("is_flattened", [False, True])
+@pytest.mark.parametrize("clears", [False, True])
+def test_a_line_that_bake_action_copied_from_its_track_is_kept_and_named(scene, tmp_path, clears, is_flattened):
+    add_strip(tmp_path, "a", 21, seconds=4, **SPEECH).lipsync_speaker = rig = actor()
+    api.bake_dialogue(Settings(nla=True, face=Face()))
+    if is_flattened:
+        bake_action(rig, 1, 160)
+        data = rig.animation_data
+        data.nla_tracks.new().strips.new("Flattened", 1, data.action)
+        data.action = None
+    slide(a_strip(), 200)
+    select(rig)
+    notes = clear([(scene, rig)])[1] if clears else api.bake_dialogue(Settings(nla=True, face=Face())).messages()
+    assert any("still say a where it was" in str(note) for note in notes) == is_flattened
+
+
+@pytest.mark.parametrize("nla", [False, True])
+def test_a_strip_takes_over_the_line_of_its_file(scene, tmp_path, nla):
+    strip, rig = add_strip(tmp_path, "a", 21, seconds=4, **SPEECH), actor()
+    api.bake(rig, strip.sound.filepath, start=21)
+    animate(block(), {37: 0.33})
+    polished = shown(FRAMES)
+    strip.lipsync_speaker = rig
+    for frames in (0, 200):
+        slide(strip, frames)
+        api.bake_dialogue(Settings(nla=nla))
+        assert shown(FRAMES + frames) == pytest.approx(polished, abs=0.02)
+    assert not shown(FRAMES).any()
 
 
 def test_a_scaled_nla_strip_is_out_of_date(scene, tmp_path):

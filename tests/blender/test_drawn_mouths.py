@@ -19,7 +19,7 @@ from drawn_scenes import (
     sprite,
 )
 from rig_scenes import add, over
-from shots import add_strip, all_keys, curves_of, reopen, said, slide
+from shots import add_strip, all_keys, curves_of, cut, reopen, said, slide
 
 from lipsync_addon import api
 from lipsync_addon.api import LipSyncError, Settings
@@ -92,6 +92,17 @@ def test_a_sheet_steps_and_is_put_back_by_clear(settings):
     assert api.clear(face) == 1
     assert in_turn(lambda: cell(face)) == [2]
     assert not bpy.data.actions
+
+
+@pytest.mark.parametrize("settings", [Settings(), Settings(nla=True)])
+def test_a_sheet_rests_after_a_line_that_was_cut_in_a_word(tmp_path, settings):
+    strip = add_strip(tmp_path, "a", cues=SPEECH.cues)
+    face = strip.lipsync_speaker = mapped(sprite())
+    api.bake_dialogue(settings)
+    whole = over(range(-5, 90), lambda: cell(face))
+    cut(strip, 16)
+    api.bake_dialogue(settings)
+    assert over(range(-5, 90), lambda: cell(face)) == whole
 
 
 def test_polish_on_a_material_follows_its_sound_through_renames(tmp_path):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import groupby
 from typing import Any, TypeVar
 
 import bpy
@@ -112,9 +113,9 @@ class Target:
             record = self._staying(before[current]) if current and current in before else Record(owner=owner)
             self.current = yield from self._laid(record.adding(spoken, partial(blank, "")), current)
         for blend in sorted(set(blends.values())):
-            for line in (line[blend] for line in parts if blend in line):
-                record = Record(relative=blend != "REPLACE", owner=owner).adding([line], partial(blank, blend))
-                self.new_strips.append((line.line, blend, (yield from self._laid(record, None))))
+            for _, lines in groupby((line[blend] for line in parts if blend in line), _strip_of):
+                record = Record(relative=blend != "REPLACE", owner=owner).adding(list(lines), partial(blank, blend))
+                self.new_strips.append((record.lines[0], blend, (yield from self._laid(record, None))))
 
     def moves(self, lines: Iterable[Spoken]) -> bool:
         """Whether these new lines will be seen to move any of the curves that they name."""
@@ -144,6 +145,12 @@ class Target:
 
     def _staying(self, record: Record) -> Record:
         return record.without(self.dropped) if self._loses_lines(record) else record
+
+
+def _strip_of(spoken: Spoken) -> object:
+    """Each line has an NLA strip. Polish may run across a cut, so polished pieces that stayed in place share one."""
+    line = spoken.line
+    return (line.id, line.digest, line.clocks) if spoken.polish else line.key
 
 
 def split(line: Spoken, kind_of: Callable[[Address], T]) -> dict[T, Spoken]:
