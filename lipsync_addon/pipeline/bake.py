@@ -73,7 +73,7 @@ def bake(plans: Sequence[Plan], hearing: Hearing, check: Callable[[Plan], Any]) 
         for group in plan.redone:
             fps = plan.shot.shown_fps
             placed = {line: place(line, hearing.takes[line], plan.nudge(line), fps) for line in _heard_of(plan, group)}
-            face = FaceBake(plan, group, placed, hearing.turns, report) if group in plan.face_stretches else None
+            face = FaceBake(plan, group, placed, hearing, report) if group in plan.face_stretches else None
             silent = list(filter(hearing.is_silent, placed))
             report.notes += map(no_speech, silent)
             speech = {line: Speech() for line in placed}

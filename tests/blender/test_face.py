@@ -10,7 +10,7 @@ from face_scenes import ALIVE, BONES, KEYS, actor, bearings, dialogue
 from lip_scenes import ARKIT, VISEMES, lips, measured
 from mathutils import Matrix
 from rig_scenes import OCULUS, add, key, mesh, over
-from shots import add_strip, all_keys, animate, curve_of, reopen, said, shown, slide
+from shots import add_strip, all_keys, animate, curve_of, cut, reopen, said, shown, slide
 from spoken import line_of, monologue
 
 from lipsync_addon import api, cli
@@ -140,6 +140,22 @@ def test_a_listeners_pose_stays_on_its_frame_at_any_frame_rate_and_under_a_passi
         api.bake_dialogue(ALIVE, redo=True)
         assert [each.co.x for each in curve_of(brow).keyframe_points if each.type == "KEYFRAME"] == list(poses)
         assert shown(poses, names=["browInnerUp"])[:, 0] == pytest.approx(list(poses.values()))
+
+
+def test_cuts_change_neither_the_speakers_face_nor_the_listeners(scene, tmp_path):
+    ann, bob, strips = dialogue(scene, tmp_path)
+    strips[0].lipsync_emotion, frames = "happy", range(1, 260)
+    api.bake_dialogue(ALIVE)
+    before = np.array([face_of(each, frames) for each in (ann, bob)])
+    last = cut(cut(strips[0], 30), 61)
+    cut(cut(strips[1], 180), 211)
+    assert api.bake_dialogue(ALIVE).lines >= 6
+    assert np.array([face_of(each, frames) for each in (ann, bob)]) == pytest.approx(before, abs=0.02)
+    last.lipsync_emotion = "neutral"
+    api.bake_dialogue(ALIVE)
+    face = face_of(ann, frames)
+    assert face[[0, 6, 7]] == pytest.approx(before[0, [0, 6, 7]], abs=0.02)
+    assert face[3, [30, 90]] == pytest.approx([before[0, 3, 30], 0], abs=0.02)
 
 
 def test_the_voices_of_one_recording_watch_each_other(scene, tmp_path):

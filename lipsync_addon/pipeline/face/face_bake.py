@@ -17,13 +17,15 @@ from ...core.timeline import Frames, Take, Turn
 from ...keys import keyframes as k
 from ...mapping.face.rig import FaceRig
 from ...mapping.retarget import Address, Channels
-from ...playback.face import FaceContext, SpokenLine, captured_columns, captured_parts, play_face
+from ...playback.face import FaceContext, captured_columns, captured_parts, play_face
 from ..line import Line
+from ..load_takes import Hearing
 from ..performing import Performance, Speech, owners_of, thinned
 from ..plan import Group, Plan
 from ..report import Report
 from .gaze import gaze
 from .stretches import AROUND, OtherSpeech
+from .uncut import uncut_lines, uncut_speech
 
 TOLERANCE = 0.008  # a quarter of a degree, for the eyes and the head
 GIVING_WAY = 0.16  # seconds in which an emotion leaves lips that cannot be measured, before they close
@@ -36,15 +38,8 @@ _LACKING = {
 
 
 class FaceBake:
-    def __init__(
-        self,
-        plan: Plan,
-        group: Group,
-        placed: Mapping[Line, Take],
-        turns: Mapping[Line, Sequence[Turn]],
-        report: Report,
-    ) -> None:
-        """`placed` has the takes of the group's lines on the timeline, and `turns` those of all their voices."""
+    def __init__(self, plan: Plan, group: Group, placed: Mapping[Line, Take], hearing: Hearing, report: Report) -> None:
+        """`placed` has the takes of the group's lines on the timeline."""
         self.shot = shot = plan.shot
         self.report, face = report, shot.settings.face
         early = shot.settings.motion.advance / 1000
@@ -53,33 +48,24 @@ class FaceBake:
         self.face = replace(face, **dict.fromkeys((part for part in PARTS if not self.rig.has(PARTS[part])), 0))  # type: ignore[arg-type]
 
         stretch = plan.face_stretches[group]
-        spoken = [other for line in placed for other in _turns_of(line, turns.get(line, ()))]
+        spoken = [other for line in placed for other in _turns_of(line, hearing.turns.get(line, ()))]
         others = sorted([*stretch.others, *spoken], key=lambda other: other[:2])
         start, end = (
             (stretch.start - early, stretch.end - early) if math.isfinite(stretch.start) else _around(placed, spoken)
         )
-        others = [other for other in others if other.speaker not in (None, *shot.parts)]
+        others = uncut_speech(other for other in others if other.speaker not in (None, *shot.parts))
         first = math.ceil(start * shot.shown_fps - 1e-4)
         context = FaceContext(
             first,
             max(math.ceil(end * shot.shown_fps - 1e-4) - 1, first + 1),
             shot.shown_fps,
             self.face,
-            [
-                SpokenLine(
-                    take,
-                    # Another file of the same take gets the same face.
-                    line.origin + shot.version(line.source.digest).delay + plan.nudge(line) - early,
-                    shot.version(line.source.digest).first,
-                    line.delivery.emotion,
-                    line.delivery.emotion_amount,
-                )
-                for line, take in placed.items()
-            ],
+            uncut_lines(plan, placed, hearing.takes),
             [other[:2] for other in others],
             partial(gaze, shot, plan.evaluated_bearing, others),
             stretch.joined,
             plan.listener if stretch.listens else "",
+            uncut_lines(plan, placed, hearing.takes, by_emotion=True),
         )
         self.frames = play_face(context)
         self._closures: list[int] = []

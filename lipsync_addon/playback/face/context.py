@@ -45,6 +45,7 @@ class FaceContext:
     attention: Callable[[Floats], Floats] = lambda times: np.zeros((2, len(times)))
     joined: tuple[bool, bool] = (False, False)  # whether another stretch goes on from each end
     listener: str = ""  # seeds the time between lines. Without it, that moves along with the first line
+    by_emotion: Sequence[SpokenLine] = ()  # the lines, if they are cut where their emotion changes
 
     @cached_property
     def shown(self) -> slice:

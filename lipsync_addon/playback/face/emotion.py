@@ -20,7 +20,7 @@ def emotion(context: FaceContext) -> Rows:
     face, times = context.face, context.times
     directed: Rows = defaultdict(lambda: np.zeros(len(times)))
     directed[face.emotion][:] = 1
-    for line in context.lines:
+    for line in context.by_emotion or context.lines:
         for start, end, name, amount in _moods(line, face.emotion, face.enabled):
             rows = slice(*np.searchsorted(times, (start - EARLY, end + LATE)))
             for values in directed.values():
