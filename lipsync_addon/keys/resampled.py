@@ -19,6 +19,7 @@ _CURVES = 6  # that are compared, of those that move most
 _LIKE_IN_PLACE, _LIKE_ELSEWHERE = 0.6, 0.8
 _MOST_MISSES = 3  # lines that are looked for in vain, before any is found
 _LEAST_SAMPLES = 8
+_MOST_OFF = 0.15  # of the spread of its values, by which a copy may differ on half of its keys
 
 
 def find_by_shape(record: Record, numbers: Iterable[int]) -> dict[int, Move]:
@@ -31,13 +32,23 @@ def find_by_shape(record: Record, numbers: Iterable[int]) -> dict[int, Move]:
     then = _length(curve.written for curve in curves)
     for scale in dict.fromkeys([1.0, _length(curve.now for curve in curves) / (then or np.inf) or 1.0]):
         found = found or _search(curves, numbers, scale)
-    return found
+    return found if _has_the_values(curves, found) else {}
+
+
+def _has_the_values(curves: list[Curve], moves: Mapping[int, Move]) -> bool:
+    """The slopes of a slow head may be alike by chance."""
+    off = spread = 0.0
+    for curve in curves:
+        if len(keys := moved(curve.written[np.isin(curve.written[:, LINE], list(moves))], moves)):
+            off += np.median(abs(k.evaluate(curve.now, keys[:, k.FRAME]) - keys[:, k.VALUE])) / curve.channel.travel
+            spread += keys[:, k.VALUE].std() / curve.channel.travel
+    return off < _MOST_OFF * spread
 
 
 def _search(curves: list[Curve], numbers: list[int], scale: float) -> dict[int, Move]:
     """Normalised cross-correlation of slopes [curve, frame]. What one line has been found on is not found again."""
-    keyed = np.concatenate([curve.now[:, k.FRAME] for curve in curves])
-    frames = np.arange(np.floor(keyed.min()), keyed.max() + 1) + np.median(keyed % 1)
+    keyed = np.sort(np.concatenate([curve.now[:, k.FRAME] for curve in curves]))
+    frames = np.arange(np.floor(keyed[0]), keyed[-1] + 1) + np.median(keyed % 1)
     now = np.diff([k.evaluate(curve.now, frames) / curve.channel.travel for curve in curves])
     spoken = np.concatenate([curve.written[:, [LINE, k.FRAME]] for curve in curves])
     found, shift, misses = dict[int, Move](), 0.0, 0
@@ -58,7 +69,9 @@ def _search(curves: list[Curve], numbers: list[int], scale: float) -> dict[int, 
                 continue
             likeness = _likeness_everywhere(now, pattern)
             starts = np.flatnonzero(likeness >= max(likeness.max() - 1e-3, _LIKE_ELSEWHERE)) - length + 1
-        if len(starts):
+        # A few poses of the artist's may follow a slow curve by chance, but they are no copy of its keys.
+        firsts, lasts = (np.searchsorted(keyed, frames[0] + starts + end) for end in (-0.5, length + 0.5))
+        if len(starts := starts[2 * (lasts - firsts) >= len(own)]):
             start = starts[abs(starts - expected).argmin()]
             shift = float(frames[0] + start - times[0] * scale)
             found[number] = Move(shifts=(round(shift, 2),), scale=scale)

@@ -139,7 +139,8 @@ def _fit(record: Record, place: Place, fps: float) -> float:
 
 def _holds_lines(record: Record) -> bool:
     has_marks = any(curve.mark >= 0 and _has_mark(curve.now, curve.mark) for curve in record.curves.values())
-    return has_marks or bool(find_by_shape(record, range(len(record.lines))))
+    # What a strip adds to the tracks below is never resampled into another Action by itself.
+    return has_marks or bool(not record.relative and find_by_shape(record, range(len(record.lines))))
 
 
 def unpacked(place: Place, fps: float) -> Record:
