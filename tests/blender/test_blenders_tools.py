@@ -23,6 +23,7 @@ from spoken import line_of, two_voices
 from lipsync_addon import api
 from lipsync_addon.api import Cue, Face, LipSyncError, Motion, Settings
 from lipsync_addon.blender.bake import clear, plans_of
+from lipsync_addon.blender.keys.actions import current_layer
 from lipsync_addon.blender.scene.reading import Order
 
 ALIVE = Settings(face=Face())
@@ -536,6 +537,16 @@ def test_a_cut_changes_nothing_of_a_polished_nla_strip(scene, tmp_path, frame):
         assert shown(FRAMES) == pytest.approx(polished, abs=0.05)
 
 
+@pytest.mark.parametrize("advance", [-80, 80])
+def test_the_face_and_the_mouth_go_over_to_the_next_nla_strip_together(scene, tmp_path, advance):
+    add_strip(tmp_path, "a", 21, seconds=4, **SPEECH).lipsync_speaker = actor()
+    api.bake_dialogue(settings := Settings(Motion(advance=advance), nla=True, face=Face()))
+    uncut = shown(FRAMES)
+    cut(a_strip(), 38)
+    api.bake_dialogue(settings)
+    assert shown(FRAMES) == pytest.approx(uncut, abs=0.05)
+
+
 @pytest.mark.parametrize("is_flattened", [False, True])
 @pytest.mark.parametrize("clears", [False, True])
 def test_a_line_that_bake_action_copied_from_its_track_is_kept_and_named(scene, tmp_path, clears, is_flattened):
@@ -564,6 +575,28 @@ def test_a_strip_takes_over_the_line_of_its_file(scene, tmp_path, nla):
         api.bake_dialogue(Settings(nla=nla))
         assert shown(FRAMES + frames) == pytest.approx(polished, abs=0.02)
     assert not shown(FRAMES).any()
+
+
+@pytest.mark.parametrize(("step", "is_new_action"), [(1, True), (30, True), (1, False)])
+@pytest.mark.parametrize("seed", [0, 10, 13, 15])
+def test_a_head_that_the_artist_animated_anew_is_not_taken_for_a_line(scene, tmp_path, seed, step, is_new_action):
+    chance = np.random.default_rng(seed)
+    add_strip(tmp_path, "a", 21, seconds=4, **SPEECH).lipsync_speaker = rig = actor()
+    for frame in (75, 55, 40):
+        cut(a_strip(), frame)
+    api.bake_dialogue(Settings(face=Face(seed=seed, eyes=0)))
+    if is_new_action:
+        rig.animation_data.action = None
+    else:
+        current_layer(rig).channelbag().fcurves.clear()
+    frames = np.arange(1, 1200) + (0 if is_new_action else 300)
+    for bone in ("Head", "Neck"):
+        wander = np.convolve(chance.normal(size=len(frames)), np.hanning(25), "same") / 20
+        turn(rig, bone, dict(zip(frames[::step].tolist(), wander[::step], strict=True)))
+    own = pose(range(1, 1200, 7))[:, -20:]
+    api.bake_dialogue(ALIVE)
+    api.clear(rig)
+    assert pose(range(1, 1200, 7))[:, -20:] == pytest.approx(own, abs=1e-3)
 
 
 def test_a_scaled_nla_strip_is_out_of_date(scene, tmp_path):

@@ -6,6 +6,7 @@ No pose that the artist set goes missing, a bake changes nothing that a tool lef
 import math
 import os
 import random
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -68,13 +69,13 @@ def controls(rig):
 class Day:
     """The scene, and beside it what the artist has set: each pose by its speaker, control, sound and moment."""
 
-    def __init__(self, chance, folder):
+    def __init__(self, chance, folder, is_blocked=True):
         self.chance, self.folder, self.motion = chance, folder, Motion()
         self.poses, self.touched, self.shift, self.count, self.is_in_nla = {}, set(), 0, 0, False
         self.keyed = set()
         for x, name in enumerate(("Ann", "Bob")):
             rig = actor(name, x)
-            for control in (*chance.sample(range(HEAD), 3), HEAD, BODY):
+            for control in (*chance.sample(range(HEAD), 3), HEAD, BODY) if is_blocked else ():
                 owner, path, index = controls(rig)[control]
                 self.keyed.add((name, control))
                 for frame in chance.sample(range(1, 400), 4):
@@ -386,7 +387,10 @@ TOOLS = [merge_animation, separate_slots, duplicate_slot, copy_the_action, dupli
 TOOLS += [bake_the_pose, push_down, split_strips, sweep, sweep]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("DAYS_OF_WORK", "6"))))
+SEEDS = range(int(os.environ.get("DAYS_OF_WORK", "6")))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 def test_no_pose_goes_missing_and_clear_gives_the_animation_back(scene, tmp_path, seed):
     day = Day(random.Random(seed), tmp_path)
     while len(day.poses) < 2:
@@ -400,3 +404,18 @@ def test_no_pose_goes_missing_and_clear_gives_the_animation_back(scene, tmp_path
         api.clear(day.rig(role))
         assert not any(key.type == "GENERATED" for curve in curves(day.rig(role)) for key in curve.keyframe_points)
     assert abs(day.shown(range(day.shift - 30, day.shift + 420, 3)) - day.original).max() < 2e-3
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_an_nla_track_plays_as_the_current_action_does(scene, tmp_path, seed):
+    day = Day(random.Random(seed), tmp_path, is_blocked=False)
+    while len(day.poses) < 4:
+        day.polish()
+    for step in day.chance.choices(["slide", "cut", "cut", "edit_cue", "change_settings", "change_frame_rate"], k=4):
+        getattr(day, step)()
+    day.bake()
+    frames = range(-20, int(day.heard()[-1].end * day.fps) + 40)
+    expected = day.shown(frames)
+    for nla in (True, True, False):
+        api.bake_dialogue(replace(day.settings, nla=nla), redo=True)
+        assert abs(day.shown(frames) - expected).max() < 0.03

@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import groupby
 from typing import Any, TypeVar
 
 import bpy
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.steps import Pause, Steps
 from ...keys import keyframes as k
 from ...keys.laying import lay
 from ...keys.marks import unmarked
-from ...keys.record import LINE, Baked, Curve, CurveName, Polish, Record, Spoken
+from ...keys.record import END_TIME, LINE, Baked, Curve, CurveName, Polish, Record, Spoken
 from ...mapping.retarget import Address, Channel
 from . import obstacles, points
 from .actions import Layer, current_layer, layers, nla_layers, owners_of
@@ -113,8 +113,8 @@ class Target:
             record = self._staying(before[current]) if current and current in before else Record(owner=owner)
             self.current = yield from self._laid(record.adding(spoken, partial(blank, "")), current)
         for blend in sorted(set(blends.values())):
-            for _, lines in groupby((line[blend] for line in parts if blend in line), _strip_of):
-                record = Record(relative=blend != "REPLACE", owner=owner).adding(list(lines), partial(blank, blend))
+            for lines in _by_strip([line[blend] for line in parts if blend in line]):
+                record = Record(relative=blend != "REPLACE", owner=owner).adding(lines, partial(blank, blend))
                 self.new_strips.append((record.lines[0], blend, (yield from self._laid(record, None))))
 
     def moves(self, lines: Iterable[Spoken]) -> bool:
@@ -147,10 +147,26 @@ class Target:
         return record.without(self.dropped) if self._loses_lines(record) else record
 
 
-def _strip_of(spoken: Spoken) -> object:
-    """Each line has an NLA strip. Polish may run across a cut, so polished pieces that stayed in place share one."""
-    line = spoken.line
-    return (line.id, line.digest, line.clocks) if spoken.polish else line.key
+def _by_strip(lines: Sequence[Spoken]) -> list[list[Spoken]]:
+    """Each line has an NLA strip, but polished ones that overlap share one: a pose would cover the other's speech."""
+    overlapping, end = list[list[Spoken]](), -np.inf
+    for frames, line in sorted(zip(map(_frames, lines), lines, strict=True), key=lambda each: each[0].min()):
+        if frames.min() > end:
+            overlapping.append([])
+        overlapping[-1].append(line)
+        end = max(end, frames.max())
+    return [
+        strip
+        for some in overlapping
+        for strip in ([some] if any(line.polish for line in some) else [[line] for line in some])
+    ]
+
+
+def _frames(spoken: Spoken) -> Floats:
+    """Those on which its speech and its polish begin and end."""
+    times = (np.append(each.poses[:, k.FRAME], each.stretches[:, :, END_TIME]) for each in spoken.polish)
+    ends = (keys[[0, -1], k.FRAME] for _, keys in spoken.speech.values())
+    return np.concatenate([*ends, *map(spoken.line.frames_at, times)]).round()
 
 
 def split(line: Spoken, kind_of: Callable[[Address], T]) -> dict[T, Spoken]:

@@ -43,7 +43,8 @@ class FaceBake:
         self.shot = shot = plan.shot
         self.report, face = report, shot.settings.face
         early = shot.settings.motion.advance / 1000
-        self.placed = placed = {line: take.shifted(-early) if early else take for line, take in placed.items()}
+        self.placed = placed  # not advanced, so that a line hands over to the next on the same frame as its mouth
+        placed = {line: take.shifted(-early) if early else take for line, take in placed.items()}
         self.rig = _usable(plan, report)
         self.face = replace(face, **dict.fromkeys((part for part in PARTS if not self.rig.has(PARTS[part])), 0))  # type: ignore[arg-type]
 
