@@ -15,8 +15,8 @@ from pathlib import Path
 
 import numpy as np
 
+from lipsync_addon.core.arrays import runs
 from lipsync_addon.core.visemes import VISEMES
-from lipsync_addon.speech.decoding import runs
 
 Row = tuple[int, int, str]  # start and end in frames, and the last cell
 

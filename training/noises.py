@@ -6,6 +6,7 @@ import numpy as np
 from scipy.ndimage import binary_erosion
 from scipy.signal import butter, lfilter
 
+from lipsync_addon.core.arrays import runs
 from lipsync_addon.speech.phones import PAUSE
 from training.clips import HOP, RATE, Clip, to_int16
 
@@ -73,7 +74,7 @@ def pauses(clips: Sequence[Clip]) -> list[Clip]:
     found = []
     for clip in clips:
         quiet = binary_erosion(clip.labels == PAUSE, iterations=12, border_value=1)
-        for start, end in np.flatnonzero(np.diff(quiet, prepend=False, append=False)).reshape(-1, 2):
+        for start, end in runs(quiet):
             if end - start > 30:
                 part = clip.samples[start * HOP : end * HOP]
                 found.append(Clip("pause", to_int16(part * np.minimum(4 * np.hanning(len(part)), 1), RATE)).label([]))

@@ -7,7 +7,7 @@ from dataclasses import replace
 import bpy
 
 from ..core.edits.cues import overlapping
-from ..core.messages import LipSyncError, Message, listed
+from ..core.messages import LipSyncError, Message
 from ..core.settings import Settings
 from ..core.steps import Pause, Steps, finish
 from ..pipeline import bake as pipeline
@@ -15,7 +15,7 @@ from ..pipeline.line import Line
 from ..pipeline.load_takes import Hearing
 from ..pipeline.plan import Plan
 from ..pipeline.repeats import left_speaking
-from ..pipeline.report import Report
+from ..pipeline.report import Report, left_locked
 from ..upgrade import keys1, migration
 from . import new_takes
 from .audio.analysis import hearing_of
@@ -78,7 +78,7 @@ def follow(orders: Sequence[Order], is_edited: Callable[[Line], bool]) -> Steps[
     for reading in readings:
         plan = reading.plan()
         if locked := [line.label for line in plan.past if plan.is_locked(line) and is_edited(line)]:
-            notes.append(Message("Left as it is, being locked: {names}", names=listed(locked)))
+            notes.append(left_locked(locked))
         plan.follow(is_edited)
         if plan.redone:
             plans[plan] = reading
@@ -125,7 +125,7 @@ def clear(characters: Sequence[tuple[bpy.types.Scene, bpy.types.Object]]) -> tup
     notes = [note for plan, change in zip(plans, changes, strict=True) for note in left_speaking(plan, change.dropped)]
     notes += finish(write(finish(prepare(readings, changes)), puts_aside=False))
     if locked := [line.name for plan in plans for line in plan.baked.values() if line.locked]:
-        notes.append(Message("Left as it is, being locked: {names}", names=listed(locked)))
+        notes.append(left_locked(locked))
     return sum(len(change.dropped) for change in changes), notes
 
 

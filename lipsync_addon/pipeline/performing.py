@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices, Mask
+from ..core.arrays import Floats, Indices, Mask, runs
 from ..core.mouth.movements import PRESS
 from ..core.settings import Motion
 from ..core.steps import Pause, Steps
@@ -63,7 +63,7 @@ def thinned(
     frames, owners = performance.frames, performance.lines
     changes = np.diff(owners, prepend=-1, append=-1) != 0
     edges, spans = np.flatnonzero((changes[:-1] | changes[1:]) & (owners >= 0)).tolist(), np.cumsum(changes[:-1])
-    shut = _runs(frames.mouth.movements[PRESS] == 1) if frames.mouth and frames.interpolation != "CONSTANT" else []
+    shut = runs(frames.mouth.movements[PRESS] == 1) if frames.mouth and frames.interpolation != "CONSTANT" else []
     exact = [*edges, *closures, *(frame for start, end in shut for frame in (start, end - 1))]
     speech: list[Speech] = [{} for _ in range(count)]
     # The teeth and tongue mostly repeat the lips' channels.
@@ -88,7 +88,7 @@ def thinned(
 
 def _spoken(frames: Frames, fps: float) -> Mask:
     spoken = np.ones(len(frames), bool)
-    for start, end in _runs(~frames.moving):
+    for start, end in runs(~frames.moving):
         if end - start >= max(LONG_SILENCE * fps, 2 * MARGIN + 3):
             spoken[start + MARGIN * (start > 0) : end - MARGIN * (end < len(frames))] = False
     return spoken
@@ -103,16 +103,11 @@ def owners_of(heard: Sequence[tuple[float, float]], placed: Sequence[Take], fram
         owners[first : max(last, first + 1)] = number
     if (owners < 0).all():
         return np.zeros(len(frames), np.intp)
-    for start, end in _runs(owners < 0):
+    for start, end in runs(owners < 0):
         before, after = owners[start - 1 if start else end], owners[end if end < len(owners) else start - 1]
         meeting = (heard[before][1] + heard[after][0]) / 2 * fps - frames.first if before != after else start
         owners[start:end] = np.where(np.arange(start, end) < meeting, before, after)
     return owners
-
-
-def _runs(mask: Mask) -> list[list[int]]:
-    """The start and the end of each stretch of true values."""
-    return list(np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist())
 
 
 def _presence(spoken: Mask, fade: float) -> Floats:

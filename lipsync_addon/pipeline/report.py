@@ -82,7 +82,7 @@ class Report:
                 Message("The keys of {names} had been moved, and are on the sound again", names=listed(astray))
             )
         if locked := [line.label for line in lines if plan.is_locked(line)]:
-            self.notes.append(Message("Left as it is, being locked: {names}", names=listed(locked)))
+            self.notes.append(left_locked(locked))
 
     def messages(self) -> list[Message]:
         """A summary, then whatever else the user should know."""
@@ -116,6 +116,10 @@ def no_speech(line: Line) -> LipSyncError:
 
 def kept_polish(names: Iterable[str]) -> Message:
     return Message("Polish of {names} has no place now. It is kept until its sound plays again", names=listed(names))
+
+
+def left_locked(names: Iterable[str]) -> Message:
+    return Message("Left as it is, being locked: {names}", names=listed(names))
 
 
 def same_take(name: str) -> Message:

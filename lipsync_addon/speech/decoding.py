@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..core.arrays import Floats, Floats32, Indices, Mask
+from ..core.arrays import Floats, Floats32, Indices, runs
 from ..core.phones import BREATH, SHAPE_OF
 from ..core.timeline import Cue, Curves, Phone
 from ..core.visemes import SHAPES, SILENCE, TONGUE_UP, VISEMES, VOLUME, VOWELS
@@ -38,13 +38,6 @@ _SPELT = np.array([[NEAREST.get(p, p.rstrip("2")) == symbol for symbol in _SYMBO
 # A frame's share of what a change costs: a phone must be heard for a few frames to be told from its neighbour.
 _PHONE_GAIN = 0.3
 _PHONE_CHUNK = 100_000  # frames searched at once, which bounds the memory
-
-
-def runs(mask: Mask, bridging: int = 0) -> list[tuple[int, int]]:
-    """The start and end of each stretch of true values. Gaps of up to `bridging` do not end one."""
-    starts, ends = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).T
-    bridged = np.flatnonzero(starts[1:] - ends[:-1] <= bridging)
-    return list(zip(np.delete(starts, bridged + 1).tolist(), np.delete(ends, bridged).tolist(), strict=True))
 
 
 def run_edges(labels: Indices) -> Indices:

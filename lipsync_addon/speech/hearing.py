@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats32
+from ..core.arrays import Floats32, runs
 from . import network
-from .decoding import runs
 from .features import BANDS, FRAME_RATE, Samples, measure, normalise
 from .phones import PAUSE, PHONES
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from ..core.arrays import Floats32, Mask
+from ..core.arrays import Floats32, Mask, runs
 from . import vocabulary
-from .decoding import pieces, runs
+from .decoding import pieces
 from .languages import LANGUAGES, Language, likely_language
 from .matrices import product
 from .phones import PAUSE, PHONES

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from lipsync_addon.core.arrays import Floats32, Mask
+from lipsync_addon.core.arrays import Floats32, Mask, runs
 from lipsync_addon.core.timeline import Turn
-from lipsync_addon.speech.decoding import runs
 from training.voiceprints.speakers import RATE
 
 FRAME_RATE = 100

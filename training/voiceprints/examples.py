@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from lipsync_addon.core.arrays import Floats, Floats32, Indices, Mask
-from lipsync_addon.speech.decoding import runs
+from lipsync_addon.core.arrays import Floats, Floats32, Indices, Mask, runs
 from lipsync_addon.speech.pitch import track
 from lipsync_addon.speech.turns.timbre import Timbre, describe
 from training.voiceprints.conversations import FRAME_RATE, assemble, in_a_room, of_one_colour
