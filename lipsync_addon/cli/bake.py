@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from .. import api
 from ..core.face import NEUTRAL
-from ..core.files import read_prose
+from ..core.files import read_text
 from ..core.settings import Settings
 from ..playback import STYLES
 from .blend import open_blend, save_output
@@ -87,7 +87,7 @@ def bake_file(options: argparse.Namespace, line_id: str = "") -> "Report":
     # For one line the emotion is that line's, and for a dialogue every character's.
     face = replace(face_of(options), emotion=NEUTRAL, emotion_amount=1.0)
     settings = Settings(motion_of(options), options.preset, options.nla, face)
-    transcript = read_prose(options.transcript) if options.transcript else None
+    transcript = read_text(options.transcript) if options.transcript else None
     open_blend(options.blend)
     if options.dialogue:
         return api.bake_dialogue(partial(_overridden, options, settings), redo=options.redo)

@@ -2,15 +2,14 @@
 
 import errno
 import hashlib
-import math
 import os
-import re
 import sys
 import time
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +19,6 @@ from .messages import LipSyncError
 
 # Four hours of Live Link Face at 60 rows a second are 700 MB.
 MAX_MEGABYTES = 1000
-# Bytes that begin kana and many kanji in Shift-JIS, and are only rare signs such as ƒ and ‰ in Windows-1252.
-_JAPANESE = re.compile(rb"[\x81-\x83\x86-\x90\x98]")
 _ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252", "cp949", "gbk", "cp950", "cp1251"]  # the first wins a tie
 _SHORTEST_SAMPLE = 200  # bytes
 _WAITS_FOR_A_LOCK = (0.05, 0.15, 0.3)  # seconds
@@ -43,32 +40,20 @@ def read_bytes(path: Path, count: int = -1) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """The text of a table, a score or a preset, with every line ending as a newline."""
-    content = read_bytes(path)
-    # The library's scores misread tables, and differ between Blender's versions: it gets no sample to score.
-    encodings = ["utf_8", "utf_16", "cp932" if _JAPANESE.search(content) else "cp1252"]
-    return _text(path, from_bytes(content, steps=1, chunk_size=0, cp_isolation=encodings).best())
-
-
-def read_prose(path: Path) -> str:
-    """The text of a transcript, in whichever usual encoding makes it most like a language."""
+    """The text of a file in any usual encoding, with every line ending as a newline."""
     content = read_bytes(path)
     # The library does not look for a language in a few words, so it is shown them several times.
-    times = 1 + _SHORTEST_SAMPLE // (len(content) + 1)
-    matches = from_bytes(content * times, cp_isolation=_ENCODINGS, threshold=math.inf)
-    match = min(matches, key=_rank, default=None)
-    return _text(path, match and content.decode(match.encoding, "replace"))
-
-
-def _rank(match: Any) -> tuple[bool, float, float, int]:
-    order = min(map(_ENCODINGS.index, match.could_be_from_charset))
-    return not match.encoding.startswith("utf"), match.chaos, -match.coherence, order
-
-
-def _text(path: Path, decoded: object) -> str:
-    if decoded is None or "\0" in (text := str(decoded)):
+    matches = from_bytes(content * (1 + _SHORTEST_SAMPLE // (len(content) + 1)), cp_isolation=_ENCODINGS, threshold=inf)
+    if not matches or "\0" in (text := content.decode(min(matches, key=_rank).encoding, "replace")):
         raise LipSyncError("{file} is not a text file: save it as UTF-8 text", file=path.name)
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _rank(match: Any) -> tuple[bool, bool, float, float, int]:
+    """The library's own best is often not UTF-8 for a short line that is, nor Shift-JIS for a score of kana."""
+    has_kana = match.encoding == "cp932" and not {"Hiragana", "Katakana"}.isdisjoint(match.alphabets)
+    order = min(map(_ENCODINGS.index, match.could_be_from_charset))
+    return not match.encoding.startswith("utf"), not has_kana, match.chaos, -match.coherence, order
 
 
 def file_digest(path: Path) -> str:

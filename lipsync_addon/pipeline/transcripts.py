@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from .. import formats
-from ..core.files import read_prose
+from ..core.files import read_text
 from ..core.messages import LipSyncError
 from ..formats.parsing.document import Document
 from ..formats.parsing.table import typical_row
@@ -22,7 +22,7 @@ def is_transcript(path: Path) -> bool:
         formats.read(path, fps=24)
         return False
     with suppress(LipSyncError):  # a broken timing file stays one, so that its fault is named
-        text = read_prose(path)
+        text = read_text(path)
         if path.suffix.lower() == ".json":
             return bool(read_json(text))
         return not formats.voices(path) and bool(
@@ -33,4 +33,4 @@ def is_transcript(path: Path) -> bool:
 
 def transcript_beside(sound: Path) -> str | None:
     files = (sound.with_suffix(suffix) for suffix in (*ONLY_WORDS, *_WORDS_OR_TIMING))
-    return next((read_prose(path) for path in files if path.exists() and is_transcript(path)), None)
+    return next((read_text(path) for path in files if path.exists() and is_transcript(path)), None)

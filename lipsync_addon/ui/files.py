@@ -15,7 +15,7 @@ from ..blender.compat import show_in_sequencer
 from ..blender.scene.sources import absolute, by_uid, fps_of, home_of, sound_of
 from ..blender.storage.settings import settings_for
 from ..blender.storage.takes import Takes
-from ..core.files import read_prose, read_text
+from ..core.files import read_text
 from ..core.messages import LipSyncError, Message
 from ..core.steps import finish
 from ..pipeline.line import Line
@@ -54,7 +54,7 @@ class LIPSYNC_OT_add_sample(Operator):
 
 def _open_transcript(context: Context, path: Path) -> None:
     """Blender's own Open would take any encoding but UTF-8 for Latin-1."""
-    words, line = read_prose(path), None
+    words, line = read_text(path), None
     with suppress(LipSyncError):
         line = current_line(context)
     if line is None or not line.source.is_sound:

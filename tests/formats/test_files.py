@@ -5,16 +5,17 @@ from pathlib import Path
 import pytest
 
 from lipsync_addon.core import files
-from lipsync_addon.core.files import name_key, read_prose, read_text, written_whole
+from lipsync_addon.core.files import name_key, read_text, written_whole
 from lipsync_addon.core.messages import LipSyncError
 
 JAPANESE = [
     "time,あ\n0,1\n",
-    "blend,source,object,output\na.blend,voice.wav,顔,other.blend\n",
+    "blend,source,object,output\na.blend,voice.wav,顔のリグ,other.blend\n",
     "blend,source,object,output\na.blend,台詞001.wav,Annのリグ,other.blend\n",
     "time,aa,PP,Vol,tongue_up,まばたき\n" + "0.0000," * 20,
     "[#0000]\nLength=480\nLyric=ま\nNoteNum=60\n" * 9,
     "東京",
+    "time,あ,い,う,え,お\n" + "0.0000,0,0,0,0,0\n" * 300,
     "え？",
 ]
 WESTERN = [
@@ -57,12 +58,12 @@ def test_text_is_read_in_the_usual_encodings(tmp_path, texts, encoding):
 )
 def test_a_transcript_is_read_as_typed(tmp_path, text, encoding):
     for each in (encoding, "utf-8", "utf-8-sig", "utf-16"):
-        assert read_prose(saved(tmp_path, text, each)) == text
+        assert read_text(saved(tmp_path, text, each)) == text
 
 
 def test_unicode_is_never_taken_for_another_encoding(tmp_path):
     texts = [*JAPANESE, *WESTERN, "♪♪ ~~ é ★★ {|}", "x" * 9000 + "é"]
-    assert [read_prose(saved(tmp_path, text, "utf-8")) for text in texts] == texts
+    assert [read_text(saved(tmp_path, text, "utf-8")) for text in texts] == texts
 
 
 def test_what_is_not_a_text_file_is_named(tmp_path, monkeypatch):
@@ -70,8 +71,6 @@ def test_what_is_not_a_text_file_is_named(tmp_path, monkeypatch):
     for name, cause in [("missing", "not found"), (".", "is a folder"), ("image", "not a text file")]:
         with pytest.raises(LipSyncError, match=cause):
             read_text(tmp_path / name)
-        with pytest.raises(LipSyncError, match=cause):
-            read_prose(tmp_path / name)
     monkeypatch.setattr(files, "MAX_MEGABYTES", 0)
     with pytest.raises(LipSyncError, match="larger than"):
         read_text(tmp_path / "image")
