@@ -1,4 +1,4 @@
-"""Shows what `measure_effort` makes of folders of clips, as they are and spoiled, and times it beside the analysis.
+"""Shows the effort that is heard in folders of clips, as they are and spoiled.
 
     python3 benchmarks/effort.py FOLDER [FOLDER ...] [--music FILE] [--spoiled-clips 20]
 
@@ -8,7 +8,6 @@ the time that the cues cover. The first 8 seconds of each clip are heard.
 
 import argparse
 import sys
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -20,7 +19,6 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from lipsync_addon.core.arrays import Floats, Floats32
 from lipsync_addon.core.timeline import Take
 from lipsync_addon.speech import analyse
-from lipsync_addon.speech.effort import measure_effort
 from training.voiceprints.conversations import in_a_room
 from training.voiceprints.speakers import RATE
 
@@ -82,23 +80,16 @@ def main() -> None:
     arguments = parser.parse_args()
     print(f"| Folder | Sound | Clips | Mean | Below -{CLEAR} | Within {NEAR_ZERO} of 0 | Above {CLEAR} |")
     print("|---" * 7 + "|")
-    spent, seconds = np.zeros(2), 0.0
     for folder in arguments.folders:
         for name, clips in versions(folder, arguments.music, arguments.spoiled_clips):
             heard = []
             for samples in clips:
-                began = time.process_time()
                 take = analyse(samples, RATE)
-                analysed = time.process_time()
-                effort = measure_effort(samples, RATE, take)
-                spent += (time.process_time() - analysed, analysed - began)
-                seconds += len(samples) / RATE
-                heard.append(during_cues(take, effort.times, effort.values))
+                heard.append(during_cues(take, take.effort.times, take.effort.values))
             values = np.concatenate(heard)
             shares = (values < -CLEAR, np.abs(values) <= NEAR_ZERO, values > CLEAR)
             cells = " | ".join(f"{share.mean():.1%}" for share in shares)
             print(f"| {folder.name} | {name} | {len(clips)} | {values.mean():+.2f} | {cells} |", flush=True)
-    print("\nms of CPU a second: {:.2f}, and {:.1f} for the analysis".format(*1000 * spent / seconds))
 
 
 if __name__ == "__main__":

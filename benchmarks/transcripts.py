@@ -28,7 +28,7 @@ KINDS = ("Sentences", "Two words")
 
 
 def heard(samples: np.ndarray, rate: int) -> Floats32:
-    probabilities, level = hear(samples, rate, lambda _: None)
+    probabilities, _, level, _ = hear(samples, rate, lambda _: None)
     doubt_pauses(probabilities, level)
     return probabilities
 

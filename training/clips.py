@@ -11,13 +11,18 @@ import numpy as np
 import soundfile
 import soxr
 
+from lipsync_addon.core.vocalisations import KINDS
 from lipsync_addon.speech.features import FRAME_RATE
-from lipsync_addon.speech.phones import NUMBER, Word
+from lipsync_addon.speech.phones import NUMBER, PHONES, Word
 
 RATE = 16000
 HOP = RATE // FRAME_RATE
 UNKNOWN = -1
 HELD_OUT_ONE_IN = 20
+CLASSES = (*PHONES, *KINDS)
+CERTAIN = 255  # a target's probability of 1
+_ONE_HOT = CERTAIN * np.eye(len(CLASSES) + 1, len(CLASSES), dtype=np.uint8)  # the last row is UNKNOWN's
+_MANY_SPEAKERS = ("librispeech", "speechocean", "common_voice")
 
 
 @dataclass
@@ -27,6 +32,7 @@ class Clip:
     text: str = ""
     words: Sequence[Word] = ()  # to be aligned, where the corpus has no times
     labels: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int8))  # a phone or UNKNOWN per frame
+    odds: np.ndarray | None = None  # uint8 [frame, class], where more is known than the labels say
 
     def __post_init__(self) -> None:
         self.samples = self.samples[: len(self.samples) // HOP * HOP]
@@ -36,8 +42,13 @@ class Clip:
     @property
     def held_out(self) -> bool:
         """Whole speakers where a corpus has many; otherwise sentences."""
-        key = self.speaker if self.speaker.startswith(("librispeech", "speechocean")) else self.text
+        key = self.speaker if self.speaker.startswith(_MANY_SPEAKERS) else self.text
         return bool(key) and zlib.crc32(key.encode()) % HELD_OUT_ONE_IN == 0
+
+    @property
+    def targets(self) -> np.ndarray:
+        """What the network is to say, [frame, class]. Nothing is learnt from a row of zeros."""
+        return one_hot(self.labels) if self.odds is None else self.odds
 
     def label(self, spans: Iterable[tuple[float, float, Sequence[str]]]) -> "Clip":
         """Each span, in seconds, is a phone, or two of which the second is a glide."""
@@ -47,6 +58,23 @@ class Clip:
             self.labels[first:last] = NUMBER[phones[-1]]
             self.labels[first : first + round(0.6 * (last - first))] = NUMBER[phones[0]]
         return self
+
+
+def one_hot(labels: np.ndarray) -> np.ndarray:
+    return np.asarray(_ONE_HOT[labels])
+
+
+def decibels(samples: np.ndarray) -> np.ndarray:
+    """The level of each frame."""
+    frames = samples[: len(samples) // HOP * HOP].reshape(-1, HOP).astype(np.float32)
+    return np.asarray(10 * np.log10(frames.var(axis=1) + 1e-2))
+
+
+def trimmed(samples: np.ndarray) -> np.ndarray:
+    """Without long quiet at its ends, which takes as long to hear as speech does."""
+    level = decibels(samples)
+    loud = np.flatnonzero(level > level.max() - 25)
+    return samples[max(loud[0] - 35, 0) * HOP : (loud[-1] + 35) * HOP]
 
 
 def to_int16(samples: np.ndarray, rate: int) -> np.ndarray:

@@ -11,24 +11,37 @@ import numpy as np
 import soundfile
 
 from lipsync_addon.speech.features import FRAME_RATE
-from lipsync_addon.speech.phones import from_arpabet
-from training.clips import RATE, Clip, ffmpeg, read_sound, to_int16
+from lipsync_addon.speech.phones import NUMBER, from_arpabet
+from lipsync_addon.speech.text import read
+from training.clips import RATE, Clip, ffmpeg, read_sound, to_int16, trimmed
 from training.ipa import pronounce
 
 _RUSSIAN = {"pau": "sil", "aa": "a", "a": "a", "ay": "ah", "ae": "ah", "ee": "e", "ii": "i", "y": "i", "yy": "i"}
 _RUSSIAN |= {"oo": "o", "ur": "u", "c": "ts", "h": "x", "hh": "x", "j": "y", "r": "rr", "rr": "rr", "sch": "sh"}
 _RUSSIAN |= {"ch": "ch", "sh": "sh", "zh": "zh"}
-_MUSIC = ["games/wesnoth/*/data/core/music/*.ogg", "games/singularity/music/*.ogg", "games/fillets-ng/music/*.ogg"]
-_MUSIC += ["hyperrogue/music/*.ogg", "games/warzone2100/music/**/*.opus", "games/asc/music/*.mp3"]
+_SAMPA = {"@": "ah", "6": "a", "S": "sh", "N": "ng", "j": "y", "h": "hh", "H": "hh", ".": "sil", "(": "sil"}
+_SAMPA |= dict.fromkeys("Yy92", "ue") | dict.fromkeys("CXx4Rr", "x")
+_MUSIC = ["games/wesnoth/*/data/core/music/*.ogg", "games/warzone2100/music/**/*.opus", "games/asc/music/*.mp3"]
+_MUSIC += ["planetblupi/music/*.ogg"]
 _BANDS = ["games/fretsonfire/data/songs/*/*/song.ogg", "games/xmoto/Textures/Musics/*.ogg"]
-_BANDS += ["games/torus-trooper/sounds/musics/*.ogg"]
+_BANDS += ["games/*/sounds/musics/*.ogg", "games/tumiki-fighters/sounds/*.ogg", "games/openarena/baseoa/music/*.ogg"]
+_TEST_ROWS = slice(80, None)  # of each language in Common Voice
+# eSpeak's voice for each language there that it reads well, or whose spelling is much like one that it reads.
+_SPELT = "as ca cs cv cy de el eo es et eu fa fi hi hu ia id it ka ky lt lv mt nl or pl pt ro ru sl ta tr tt vi"
+_VOICES = {code: code for code in _SPELT.split()} | {"pt": "pt-br", "fr": "fr", "ga-IE": "ga", "pa-IN": "pa"}
+_VOICES |= {"sv-SE": "sv", "lg": "sw", "rw": "sw", "hsb": "pl"}
+_READ_BY_THE_ADD_ON = {"en": "en", "ja": "ja", "zh-CN": "zh", "zh-TW": "zh"}
 
 
 def _indexed(corpus: Path, *folders: str) -> Iterator[Clip]:
-    with (corpus / "index.tsv").open(encoding="utf-8") as file:
-        for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
-            if row["path"].startswith(folders):
-                yield Clip(row["speaker"], read_sound(corpus / row["path"]), row["text"])
+    for row in _rows(corpus / "index.tsv"):
+        if row["path"].startswith(folders):
+            yield Clip(row["speaker"], read_sound(corpus / row["path"]), row["text"])
+
+
+def _rows(table: Path) -> list[dict[str, str]]:
+    with table.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def _english_words(clip: Clip) -> list[str]:
@@ -69,16 +82,42 @@ def english(corpus: Path) -> Iterator[Clip]:
 
 
 def learners(corpus: Path) -> Iterator[Clip]:
-    """Every third clip: their words are too uncertain to be drawn on often."""
+    """Every fifth clip: their words are too uncertain to be drawn on often."""
     from pocketsphinx import Decoder
 
     lookup = Decoder(lm=None, loglevel="FATAL").lookup_word
-    for clip in islice(_indexed(corpus, "speechocean762"), 0, None, 3):
-        clip.words = [
+    for clip in islice(_indexed(corpus, "speechocean762"), 0, None, 5):
+        words = [
             tuple(from_arpabet(way) for way in (lookup(word), lookup(f"{word}(2)")) if way)
             for word in _english_words(clip)
         ]
-        yield clip
+        yield Clip(clip.speaker, trimmed(clip.samples), clip.text, words)
+
+
+def common_voice(corpus: Path) -> Iterator[Clip]:
+    """Without the test rows, and without their speakers."""
+    for table in sorted(corpus.glob("common_voice/*/validated.tsv")):
+        rows, code = _rows(table), table.parent.name
+        tested = {row["client_id"] for row in rows[_TEST_ROWS]}
+        for row in rows:
+            if row["client_id"] not in tested:
+                text, sound = row["sentence"], trimmed(read_sound(table.parent / "clips" / row["path"]))
+                words = pronounce(text, _VOICES[code]) if code in _VOICES else []
+                if code in _READ_BY_THE_ADD_ON:
+                    words = read(text, _READ_BY_THE_ADD_ON[code]).words
+                yield Clip(f"common_voice-{code}-{row['client_id'][:12]}", sound, text, words)
+
+
+def acted(corpus: Path) -> Iterator[Clip]:
+    """Emo-DB gives the start of each phone in SAMPA, with its closure and its burst apart."""
+    for path in sorted(corpus.glob("emodb/lablaut/*.lablaut")):
+        starts = re.findall(r"(?m)^ *([\d.]+) +-1 [_!]?([.(]|[A-Za-z\d@]+?(?=asp|\s))", path.read_text("latin-1"))
+        if starts and (sound := corpus / "emodb/wav" / f"{path.stem[:7]}.wav").exists():
+            yield Clip(f"emodb-{path.stem[:2]}", read_sound(sound), path.stem).label(
+                (float(start), float(end), phones)
+                for (start, name), (end, _) in pairwise(starts)
+                if set(phones := [_SAMPA.get(letter, letter.lower()) for letter in name]) <= set(NUMBER)
+            )
 
 
 def japanese_words(corpus: Path) -> Iterator[Clip]:
@@ -95,7 +134,7 @@ def russian(debian: Path) -> Iterator[Clip]:
 
 
 def prompts(debian: Path) -> Iterator[Clip]:
-    for code, language in {"es": "es-419", "fr": "fr", "it": "it", "ru": "ru"}.items():
+    for code in ("it", "ru"):
         (folder,) = debian.glob(f"usr/share/asterisk/sounds/{code}_*")
         listing = debian / f"usr/share/doc/asterisk-core-sounds-{code}/core-sounds-{code}.txt.gz"
         lines = re.findall(r"(?m)^([\w/-]+): *([^\[<(\n]+)$", gzip.decompress(listing.read_bytes()).decode())
@@ -105,26 +144,15 @@ def prompts(debian: Path) -> Iterator[Clip]:
         parts = np.split(samples, np.cumsum([2 * len(data) for _, data in found])[:-1])
         for (text, _), part in zip(found, parts, strict=True):
             if len(part) < 25 * RATE:
-                yield Clip(folder.name, part, text, pronounce(text, language))
-
-
-def acted(debian: Path) -> Iterator[Clip]:
-    game = debian / "usr/share/games/fillets-ng"
-    for language in ("cs", "nl"):
-        for script in sorted(game.glob(f"script/*/dialogs_{language}.lua")):
-            lines = re.findall(r'dialogId\("([^"]+)", *"(\w*)".*\s+dialogStr\("(.+)"\)', script.read_text("utf-8"))
-            for name, role, text in lines:
-                path = game / "sound" / script.parent.name / language / f"{name}.ogg"
-                if path.exists() and 0.3 < soundfile.info(path).duration < 25:
-                    yield Clip(f"{language}-{role}", read_sound(path), text, pronounce(text, language))
+                yield Clip(folder.name, part, text, pronounce(text, code))
 
 
 def stamps(debian: Path) -> Iterator[Clip]:
     for language in ("be", "bg", "ca", "da", "el", "es", "fr", "lt", "ro", "ru"):
-        for path in sorted(debian.glob(f"usr/share/tuxpaint/stamps/**/*_desc_{language}.ogg")):
+        for path in sorted(debian.glob(f"usr/share/tuxpaint/stamps/**/*_desc_{language}.ogg"))[::2]:
             names = path.with_name(path.name.split("_desc_")[0] + ".txt")
             if names.exists() and (found := re.search(rf"(?m)^{language}\.utf8=(.+)", names.read_text("utf-8"))):
-                yield Clip(f"tuxpaint-{language}", read_sound(path), found[1], pronounce(found[1], language))
+                yield Clip(f"tuxpaint-{language}", trimmed(read_sound(path)), found[1], pronounce(found[1], language))
 
 
 def syllables(debian: Path) -> Iterator[Clip]:
@@ -134,7 +162,7 @@ def syllables(debian: Path) -> Iterator[Clip]:
         for text, name in re.findall(r'name="([^"]+)" +file="([^"]+/syllab/[^"]+)"', listing):
             if (folder / name).exists():
                 words = pronounce(text.lower(), code.lower().replace("_", "-"))
-                yield Clip(f"klettres-{code}", read_sound(folder / name), text, words)
+                yield Clip(f"klettres-{code}", trimmed(read_sound(folder / name)), text, words)
 
 
 def foreign_words(debian: Path) -> Iterator[Clip]:
@@ -145,7 +173,7 @@ def foreign_words(debian: Path) -> Iterator[Clip]:
             continue
         paths = sorted(path for path in folder.rglob("*") if path.suffix in (".ogg", ".wav", ".opus"))
         for path in paths[:: len(paths) // 200 + 1]:
-            yield Clip(language, read_sound(path))
+            yield Clip(language, trimmed(read_sound(path)))
 
 
 def music(debian: Path) -> Iterator[Clip]:

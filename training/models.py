@@ -1,6 +1,6 @@
-"""The PyTorch twin of lipsync_addon/speech/network.py. It maps [batch, frame, band] to phone logits."""
+"""The PyTorch twin of lipsync_addon/speech/network.py: Whisper's encoder, which stays as it is, under a head."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,20 +9,19 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from lipsync_addon.speech.features import BANDS
-from lipsync_addon.speech.network import BLOCK_REACHES, GELU_REACH, HEADS, LAYERS, STRIDE, WINDOW
-from lipsync_addon.speech.phones import PHONES
+from lipsync_addon.speech.network import BLOCK_REACHES, HEAD_CHANNELS, STRIDE, WINDOW
+from training.clips import CLASSES
 
-WIDTH, HEAD_WIDTH = 384, 192
-Activation = Callable[[Tensor], Tensor]
+WIDTH = 256  # of the head
+_STEPS_A_DEVIATION = 24  # of the states, which are kept in 8 bits
 
 
-def gelu(x: Tensor) -> Tensor:
-    reach = (x * (1 / GELU_REACH)).clamp(-1, 1)
-    return x * (0.5 + reach * (1 - 0.5 * reach.abs()))
+def _gelu(x: Tensor) -> Tensor:
+    return functional.gelu(x, approximate="tanh")
 
 
 def _standard(x: Tensor) -> Tensor:
-    return functional.layer_norm(x.float(), x.shape[-1:])
+    return functional.layer_norm(x, x.shape[-1:])
 
 
 def _with_neighbours(x: Tensor, reach: int) -> Tensor:
@@ -31,78 +30,105 @@ def _with_neighbours(x: Tensor, reach: int) -> Tensor:
 
 
 class Norm(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.gain, self.shift = nn.Parameter(torch.ones(WIDTH)), nn.Parameter(torch.zeros(WIDTH))
+        self.gain, self.shift = nn.Parameter(torch.ones(width)), nn.Parameter(torch.zeros(width))
 
     def forward(self, x: Tensor) -> Tensor:
-        return functional.layer_norm(x, (WIDTH,), self.gain, self.shift)
+        return functional.layer_norm(x, self.gain.shape, self.gain, self.shift)
 
 
-class Layer(nn.Module):
-    def __init__(self, hidden: int) -> None:
+class Attention(nn.Module):
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.before_asking, self.before_widening = Norm(), Norm()
-        self.ask, self.merge = nn.Linear(WIDTH, 3 * WIDTH), nn.Linear(WIDTH, WIDTH)
-        self.widen, self.narrow = nn.Linear(WIDTH, hidden), nn.Linear(hidden, WIDTH)
+        self.norm, self.ask, self.merge = Norm(width), nn.Linear(width, 3 * width), nn.Linear(width, width)
 
-    def attend(self, x: Tensor) -> Tensor:
+    def forward(self, x: Tensor) -> Tensor:
         # Written out, since PyTorch's own attention is a hundred times slower in bfloat16 on Arm.
-        query, key, value = self.ask(self.before_asking(x)).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
-        shares = (query * query.shape[-1] ** -0.5 @ key.mT).softmax(3)
+        query, key, value = self.ask(self.norm(x)).unflatten(2, (3, -1, HEAD_CHANNELS)).permute(2, 0, 3, 1, 4)
+        shares = (query * HEAD_CHANNELS**-0.5 @ key.mT).softmax(3)
         return x + self.merge((shares @ value).transpose(1, 2).flatten(2))
 
-    def neurons(self, x: Tensor, activation: Activation = gelu) -> Tensor:
-        return activation(self.widen(self.before_widening(x)))
 
-    def forward(self, x: Tensor, activation: Activation = gelu) -> Tensor:
-        x = self.attend(x)
-        return x + self.narrow(self.neurons(x, activation))
+class FeedForward(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.norm, self.widen, self.narrow = Norm(width), nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + self.narrow(_gelu(self.widen(self.norm(x))))
+
+
+class Encoder(nn.Module):
+    """Maps features [batch, frame, band] to states [batch, step, channel].
+
+    Attention and feed-forward sublayers take turns. `tapped` counts those before each state that is given out.
+    """
+
+    positions: Tensor
+
+    def __init__(self, width: int, tapped: Sequence[int]) -> None:
+        super().__init__()
+        self.tapped, self.channels = tapped, width * len(tapped)
+        self.stem, self.down = nn.Linear(3 * BANDS, width), nn.Linear(3 * width, width)
+        self.register_buffer("positions", torch.zeros(WINDOW // STRIDE, width))
+        self.sublayers = nn.ModuleList((Attention, FeedForward)[number % 2](width) for number in range(tapped[-1]))
+        self.centre, self.scale = torch.zeros(self.channels), torch.ones(self.channels)
+
+    def forward(self, features: Tensor) -> Tensor:
+        frames = _gelu(self.stem(_with_neighbours(features, 1)))
+        states = [_gelu(self.down(_with_neighbours(frames, 1)[:, ::STRIDE]))]
+        x = states[0] + self.positions[: states[0].shape[1]]
+        states += [x := sublayer(x) for sublayer in self.sublayers]
+        return (torch.cat([_standard(states[number].float()) for number in self.tapped], 2) - self.centre) * self.scale
+
+    @torch.no_grad()
+    def calibrate(self, features: Tensor) -> None:
+        """A few of Whisper's channels dwarf the rest. Each is brought to a mean of 0 and a deviation of 1."""
+        states = torch.cat([self(window[None])[0] for window in features])
+        self.centre, self.scale = states.mean(0), 1 / states.std(0)
+
+    @torch.no_grad()
+    def in_bytes(self, features: Tensor) -> Tensor:
+        with torch.autocast("cpu", torch.bfloat16):
+            states: Tensor = self(features)
+        return (states * _STEPS_A_DEVIATION).round_().clamp_(-127, 127).to(torch.int8)
+
+
+def from_bytes(states: np.ndarray) -> Tensor:
+    return torch.from_numpy(states * np.float32(1 / _STEPS_A_DEVIATION))
 
 
 class Block(nn.Module):
     def __init__(self, reach: int) -> None:
         super().__init__()
         self.reach = reach
-        self.near, self.mix = nn.Linear(3 * HEAD_WIDTH, HEAD_WIDTH), nn.Linear(HEAD_WIDTH, HEAD_WIDTH)
+        self.near, self.mix = nn.Linear(3 * WIDTH, WIDTH), nn.Linear(WIDTH, WIDTH)
 
     def forward(self, x: Tensor) -> Tensor:
         return x + self.mix(self.near(_with_neighbours(_standard(x), self.reach)).relu())
 
 
-class Network(nn.Module):
-    positions: Tensor
+class Head(nn.Module):
+    """Maps states [batch, step, channel] to logits [batch, frame, class]."""
 
-    def __init__(self, hidden: int) -> None:
+    def __init__(self, channels: int) -> None:
         super().__init__()
-        self.stem, self.down = nn.Linear(3 * BANDS, WIDTH), nn.Linear(3 * WIDTH, WIDTH)
-        self.register_buffer("positions", torch.zeros(WINDOW // STRIDE, WIDTH))
-        self.layers = nn.ModuleList(Layer(hidden) for _ in range(LAYERS))
-        self.gather = nn.Linear(LAYERS * WIDTH, HEAD_WIDTH)
+        self.gather, self.name = nn.Linear(channels, WIDTH), nn.Linear(WIDTH, STRIDE * len(CLASSES))
         self.blocks = nn.Sequential(*map(Block, BLOCK_REACHES))
-        self.head = nn.Linear(HEAD_WIDTH, STRIDE * len(PHONES))
 
-    def embed(self, features: Tensor, activation: Activation = gelu) -> Tensor:
-        frames = activation(self.stem(_with_neighbours(features, 1)))
-        return activation(self.down(_with_neighbours(frames, 1)[:, ::STRIDE]))
+    def forward(self, states: Tensor) -> Tensor:
+        logits: Tensor = self.name(_standard(self.blocks(self.gather(states))))
+        return logits.reshape(len(states), -1, len(CLASSES))
 
-    def forward(self, features: Tensor) -> Tensor:
-        states = [self.embed(features)]
-        x = states[0] + self.positions[: states[0].shape[1]]
-        for layer in self.layers:
-            states.append(x := layer(x))
-        # The stem times a sound most sharply, and the later layers know best what it is.
-        x = self.blocks(self.gather(torch.cat([_standard(state) for state in (states[0], *states[2:])], 2)))
-        logits: Tensor = self.head(_standard(x))
-        return logits.reshape(len(features), -1, len(PHONES))
 
-    def export(self, path: Path) -> None:
-        """Rounds the matrices to 8 bits, here as well as in the file."""
-        arrays = {}
-        for name, tensor in self.state_dict().items():
-            arrays[name] = array = tensor.numpy()
-            if name.endswith(".weight"):
-                arrays[f"{name}.scale"] = scale = np.abs(array).max(axis=1) / 127
-                arrays[name] = np.ascontiguousarray(np.round(array.T / scale).astype(np.int8))
-                tensor.copy_(torch.from_numpy((arrays[name] * scale).T))
-        np.savez_compressed(path, allow_pickle=False, **arrays)
+def export(encoder: Encoder, head: Head, path: Path) -> None:
+    """Rounds the matrices to 8 bits, here as well as in the file."""
+    arrays = {"centre": encoder.centre.numpy(), "scale": encoder.scale.numpy()}
+    for name, tensor in (encoder.state_dict() | head.state_dict()).items():
+        arrays[name] = array = tensor.numpy()
+        if name.endswith(".weight"):
+            arrays[f"{name}.scale"] = scale = np.abs(array).max(axis=1) / 127
+            arrays[name] = np.ascontiguousarray(np.round(array.T / scale).astype(np.int8))
+            tensor.copy_(torch.from_numpy((arrays[name] * scale).T))
+    np.savez_compressed(path, allow_pickle=False, **arrays)

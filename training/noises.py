@@ -8,7 +8,7 @@ from scipy.signal import butter, lfilter
 
 from lipsync_addon.core.arrays import runs
 from lipsync_addon.speech.phones import PAUSE
-from training.clips import HOP, RATE, Clip, to_int16
+from training.clips import CERTAIN, HOP, RATE, Clip, to_int16
 
 _TIME = np.arange(8 * RATE) / RATE
 
@@ -34,16 +34,13 @@ def _hum(rng: np.random.Generator) -> np.ndarray:
     return _tone(rng, pitch * _TIME, pitch, _timbre(rng))
 
 
-def _bursts(rng: np.random.Generator) -> np.ndarray:
-    """Breaths, or knocks and clicks."""
-    sound, breathing, low = np.zeros(len(_TIME)), rng.random() < 0.65, np.exp(rng.uniform(4.5, 7.4))
+def _knocks(rng: np.random.Generator) -> np.ndarray:
+    sound, low = np.zeros(len(_TIME)), np.exp(rng.uniform(4.5, 7.4))
     start = 0
-    while (start := start + int(rng.uniform(0.1, 1.5) * RATE)) < len(sound) - 1.3 * RATE:
-        size = int(rng.uniform(0.25, 1.3) * RATE)
-        shape = np.hanning(size) ** rng.uniform(0.5, 2) if breathing else np.exp(-_TIME[:size] * rng.uniform(10, 300))
-        resonances = sum(rng.random() * _band(rng, size, hertz, 1.2 * hertz) for hertz in rng.uniform(500, 3500, 3))
-        sound[start : start + size] += shape * (_band(rng, size, low, low * rng.uniform(2, 12)) + resonances)
-        start += size * breathing
+    while (start := start + int(rng.uniform(0.1, 1.5) * RATE)) < len(sound) - RATE:
+        resonances = sum(rng.random() * _band(rng, RATE, hertz, 1.2 * hertz) for hertz in rng.uniform(500, 3500, 3))
+        fading = np.exp(-_TIME[:RATE] * rng.uniform(15, 300))
+        sound[start : start + RATE] += fading * (_band(rng, RATE, low, low * rng.uniform(2, 12)) + resonances)
     return sound
 
 
@@ -65,15 +62,15 @@ def _tune(rng: np.random.Generator) -> np.ndarray:
 
 
 def synthetic(rng: np.random.Generator, count: int = 400) -> list[Clip]:
-    makers, kinds = (_hum, _bursts, _tune), rng.choice(3, count, p=[0.2, 0.35, 0.45])
+    makers, kinds = (_hum, _knocks, _tune), rng.choice(3, count, p=[0.3, 0.2, 0.5])
     return [Clip("noise", to_int16(makers[kind](rng), RATE)).label([]) for kind in kinds]
 
 
 def pauses(clips: Sequence[Clip]) -> list[Clip]:
-    """Real breaths and room tone, from between the words, brought up to full level."""
+    """Real room tone, from between the words, brought up to full level."""
     found = []
     for clip in clips:
-        quiet = binary_erosion(clip.labels == PAUSE, iterations=12, border_value=1)
+        quiet = binary_erosion(clip.targets[:, PAUSE] == CERTAIN, iterations=12, border_value=1)
         for start, end in runs(quiet):
             if end - start > 30:
                 part = clip.samples[start * HOP : end * HOP]

@@ -1,83 +1,103 @@
 """The stages, from sources to weights. Each leaves a checkpoint in the cache."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from lipsync_addon.speech.network import TAPPED
 from lipsync_addon.speech.phones import PAUSE
-from training import checkpoints, derived, downloads, labelling, whisper
-from training.clips import Clip
-from training.fitting import Batches, Trainer
-from training.models import Network
+from training import checkpoints, examples, noises, teaching, vocalisations, whisper
+from training.examples import Examples, Scene
+from training.fitting import fit
+from training.models import Encoder, Head
+from training.processes import once_apart
 from training.scenes import Bank, Banks, Scenes
 from training.sources import Sources, chance
 
 # How often each source is drawn from.
-SPEECH = {"english": 44, "learners": 2.5, "russian": 3, "prompts": 5, "acted": 7, "stamps": 11, "syllables": 1.5}
-SPEECH |= {"japanese_man": 3, "japanese_woman": 2, "japanese_words": 3, "run_together": 6}
-SPEECH |= {"foreign_words": 3, "scraps": 6, "disguised": 2.5, "hums": 0.5}
-SONG = {"sung_english": 22.0, "sung_japanese": 17, "sung_prompts": 24, "sung_lines": 25, "japanese_songs": 12}
-BACKGROUNDS = {
-    "music": 38.0,
-    "bands": 10,
-    "backings": 10,
-    "instruments": 18,
-    "effects": 2,
-    "synthetic": 14,
-    "pauses": 8,
-}
-BACKINGS = {"bands": 36.0, "backings": 42, "music": 18, "instruments": 4}
-STEPS = 4000
-ALIGN_AT, GUESS_AT = 0.1, 0.55  # the share of the steps after which the network labels more sources
-_PRUNING_SCENES, _CLIPS_A_JOB = 48, 400
+TIMED = {"english": 40, "russian": 2.5, "acted": 3, "japanese_man": 2.5, "japanese_woman": 1.5, "japanese_words": 3}
+TIMED |= {"run_together": 5}
+TAUGHT = {"common_voice": 20, "learners": 2, "prompts": 2, "stamps": 5, "syllables": 1.5, "foreign_words": 4}
+SPEECH = TIMED | TAUGHT | {"scraps": 6, "disguised": 2, "hums": 0.5}
+SONG = {"sung_english": 22.0, "sung_japanese": 17, "sung_sentences": 34, "sung_words": 15, "japanese_songs": 12}
+VOCALISATIONS = {"cries_in_speech": 35.0, "imitations_in_speech": 65}
+BACKGROUNDS = {"music": 34.0, "bands": 12, "backings": 10, "instruments": 18, "effects": 2, "synthetic": 14}
+BACKGROUNDS |= {"pauses": 10}
+BACKINGS = {"bands": 42.0, "backings": 38, "music": 16, "instruments": 4}
+
+# For each kind of scene: how many, and into how many windows they are cut in turn.
+SCENES = {"talk": (5600, (1, 2, 8, 2, 4)), "vocalisations": (800, (1, 2, 4, 8))}
+SCENES |= {"sung": (1800, (1, 2)), "drawled": (1800, (1, 2))}
+PASSES = 4
+TEACHER_TAPPED, TEACHER_SCENES, TEACHER_PASSES = (0, 8, 14, 19), 400, (7, 2)
+TEACHER_SPEECH = TIMED | {"english": 20, "russian": 7, "acted": 7}
+_CALIBRATING_SCENES = 12
 
 
-def banks(sources: Sources) -> Banks:
-    def bank(shares: dict[str, float]) -> Bank:
+def banks(sources: Sources, speech: Mapping[str, float]) -> Banks:
+    def bank(shares: Mapping[str, float]) -> Bank:
         usable = {
-            name: [clip for clip in sources.get(name, ()) if not clip.held_out and clip.labels.max() >= PAUSE]
+            name: [clip for clip in sources[name] if not clip.held_out and clip.labels.max() >= PAUSE]
             for name in shares
+            if name in sources
         }
-        return Bank({name: sorted(clips, key=lambda c: c.speaker) for name, clips in usable.items() if clips}, shares)
+        return Bank({name: sorted(clips, key=lambda clip: clip.speaker) for name, clips in usable.items()}, shares)
 
-    return Banks(*map(bank, (SPEECH, SONG, BACKGROUNDS, BACKINGS)))
+    spoken = bank(speech)
+    # The teacher comes before what is derived, and hears only talk.
+    derived = [bank(shares) if set(shares) <= set(sources) else spoken for shares in (SONG, VOCALISATIONS)]
+    return Banks(spoken, derived[0], derived[1], bank(BACKGROUNDS), bank(BACKINGS))
 
 
-def train(sources: Sources, cache: Path, seed: int, steps: int, pool: Executor) -> Network:
-    checkpoint = cache / "trainer.pickle"
+def _scene(drawn: Banks, kind: str, seed: int, number: int) -> Scene:
+    return Scenes(drawn, chance(seed, f"{kind} {number}"))(kind)
 
-    def start() -> Trainer:
+
+def _encoder(size: str, tapped: Sequence[int], drawn: Banks, seed: int) -> Encoder:
+    encoder = whisper.load(size, tapped)
+    features = np.stack([_scene(drawn, "talk", seed, number)[0] for number in range(_CALIBRATING_SCENES)])
+    encoder.calibrate(torch.from_numpy(features))
+    return encoder
+
+
+def teach(sources: Sources, cache: Path, seed: int) -> None:
+    """The teacher learns the timed speech and aligns the rest. It then learns that too, and labels it again."""
+    clips = [clip for name in TAUGHT for clip in sources[name]]
+
+    def labels() -> list[tuple[np.ndarray, np.ndarray | None]]:
+        drawn = banks(sources, TEACHER_SPEECH)
+        encoder = once_apart(cache / "small.pickle", lambda: _encoder("small", TEACHER_TAPPED, drawn, seed))
+        timed = examples.encoded(encoder, partial(_scene, drawn, "talk", seed), TEACHER_SCENES, (2,), cache / "timed")
+        states = teaching.states_of(encoder, clips, cache / "taught.npy")
         torch.manual_seed(seed)
-        scenes = Scenes(banks(sources), chance(seed, "pruning"))
-        features = torch.from_numpy(np.stack([scenes()[0] for _ in range(_PRUNING_SCENES)]))
-        return Trainer(whisper.prune(whisper.load(downloads.encoder()), features), steps)
+        head, aligned = Head(encoder.channels), list[Examples]()
+        for number, passes in enumerate(TEACHER_PASSES):
+            path = cache / f"teacher_{number}.pickle"
+            head = once_apart(path, partial(fit, head, timed + aligned, passes, seed, path.with_suffix(".step")))
+            followed = teaching.teach(head, states, clips)
+            aligned = teaching.as_examples(states, clips, followed)
+            print(f"The text was followed in {sum(map(np.any, followed))} of {len(clips)} clips", flush=True)
+        return [(clip.labels, clip.odds) for clip in clips]
 
-    def learn(until: float) -> None:
-        if trainer.step < round(until * trainer.steps):
-            trainer.run(Batches(banks(sources), seed), round(until * trainer.steps), checkpoint)
-            labelling.report(trainer.network, sources)
+    for clip, taught in zip(clips, checkpoints.once(cache / "labels.pickle", labels), strict=True):
+        clip.labels, clip.odds = taught
+    for clip in (*sources["english"], *sources["russian"], *sources["acted"], *sources["common_voice"]):
+        vocalisations.mark_breaths(clip)
+    sources["pauses"] = noises.pauses([c for c in sources["english"] + sources["common_voice"] if not c.held_out])
 
-    def label(name: str, how: Callable[[Network, Sequence[Clip]], list[np.ndarray]], clips: list[Clip]) -> None:
-        def make() -> list[np.ndarray]:
-            jobs = [clips[first : first + _CLIPS_A_JOB] for first in range(0, len(clips), _CLIPS_A_JOB)]
-            return [labels for job in pool.map(partial(how, trainer.network), jobs) for labels in job]
 
-        for clip, labels in zip(clips, checkpoints.once(cache / f"{name}.pickle", make), strict=True):
-            clip.labels = labels
-        print(f"{np.mean([clip.labels.max() > PAUSE for clip in clips]):.0%} of {len(clips)} clips {name}", flush=True)
+def encode(sources: Sources, cache: Path, seed: int) -> tuple[Encoder, list[Examples]]:
+    drawn = banks(sources, SPEECH)
+    encoder = once_apart(cache / "tiny.pickle", lambda: _encoder("tiny", TAPPED, drawn, seed))
+    found = []
+    for kind, (count, cuts) in SCENES.items():
+        found += examples.encoded(encoder, partial(_scene, drawn, kind, seed), count, cuts, cache / kind)
+    return encoder, found
 
-    sources["run_together"] = derived.run_together(sources["japanese_words"], seed)
-    begun = derived.begin(derived.EARLY, sources, cache, seed, pool)
-    trainer = checkpoints.once(checkpoint, start)
-    learn(until=ALIGN_AT)
-    label("aligned", labelling.aligned, [clip for source in sources.values() for clip in source if clip.words])
-    begun |= derived.begin(derived.LATE, sources, cache, seed, pool)
-    sources |= {name: making.result() for name, making in begun.items()}
-    learn(until=GUESS_AT)
-    label("guessed", labelling.guessed, sources["foreign_words"])
-    learn(until=1)
-    return trainer.network
+
+def learn(encoder: Encoder, found: Sequence[Examples], cache: Path, seed: int) -> Head:
+    torch.manual_seed(seed)
+    return fit(Head(encoder.channels), found, PASSES, seed, cache / "head.step")

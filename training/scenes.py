@@ -11,11 +11,10 @@ from lipsync_addon.speech.decoding import run_edges
 from lipsync_addon.speech.features import BANDS, BIN_HZ, MEL_FILTERS, normalise
 from lipsync_addon.speech.network import WINDOW
 from lipsync_addon.speech.phones import ENGLISH_VOWELS, PAUSE
-from training.clips import HOP, RATE, Clip
+from training.clips import HOP, RATE, Clip, one_hot
 from training.effects import Effects, at_unit_level
 
-SONG_SHARE, DRAWLED_SHARE = 0.3, 0.35  # of the scenes; of the songs, which are then speech with its vowels held
-_SPAN = 896  # frames of sound behind a scene: enough to speed it up
+_SPAN = WINDOW * 7 // 5  # frames of sound behind a scene: enough to speed it up
 _PITCHES = (27, 28, 30, 30, 31, 31, 32, 32, 32, 32, 32, 32, 32, 32, 33, 33, 34, 35, 36, 38, 40, 42, 45)  # in 32nds
 _SUNG_PITCHES = (28, 30, 32, 32, 32, 34, 36)
 _FFT = RATE // BIN_HZ
@@ -29,6 +28,7 @@ class Bank:
         clips = [clip for source in sources.values() for clip in source]
         self.samples = np.concatenate([clip.samples for clip in clips]).reshape(-1, HOP)
         self.labels = np.concatenate([clip.labels for clip in clips])
+        self.targets = np.concatenate([clip.targets for clip in clips])
         self.clip_numbers = np.repeat(np.arange(len(clips), dtype=np.int32), [len(clip.labels) for clip in clips])
         self.bounds = np.cumsum([0, *(sum(len(clip.labels) for clip in source) for source in sources.values())])
         self.shares = np.array([shares[name] for name in sources]) / sum(shares[name] for name in sources)
@@ -45,6 +45,7 @@ class Bank:
 class Banks(NamedTuple):
     speech: Bank
     song: Bank
+    vocalisations: Bank
     backgrounds: Bank
     backings: Bank
 
@@ -52,27 +53,32 @@ class Banks(NamedTuple):
 class Voice(NamedTuple):
     sound: np.ndarray
     labels: np.ndarray
+    targets: np.ndarray
     kept: np.ndarray  # for each frame: the rest were silenced
     pitch: float
 
 
 class Scenes:
-    """Each is features [frame, band] and labels [frame], a window long."""
+    """Each is features [frame, band] and targets [frame, class], a window long."""
 
     def __init__(self, banks: Banks, rng: np.random.Generator) -> None:
         self.banks, self.rng, self.effects = banks, rng, Effects(rng)
         self.chance, self.gain = self.effects.chance, self.effects.gain
 
-    def __call__(self) -> tuple[np.ndarray, np.ndarray]:
-        mel, labels = self.song() if self.chance(SONG_SHARE) else self.talk()
+    def __call__(self, kind: str) -> tuple[np.ndarray, np.ndarray]:
+        """`kind` is talk, vocalisations, sung, or drawled: speech with its vowels held, as a song."""
+        if kind in ("sung", "drawled"):
+            mel, targets = self.song(drawled=kind == "drawled")
+        else:
+            mel, targets = self.talk(self.banks.speech if kind == "talk" else self.banks.vocalisations)
         features = normalise(mel @ self.effects.other_throat())
         if self.chance(0.4):  # a few bands and moments are blanked, so that the network leans on no single clue
             features[:, np.abs(np.arange(BANDS) - self.rng.integers(BANDS)) < self.rng.integers(1, 7)] = 0
             features[np.repeat(self.rng.random(WINDOW // 4) < 0.02, 4)] = 0
-        return features, labels
+        return features, targets
 
-    def talk(self) -> tuple[np.ndarray, np.ndarray]:
-        voice, effects, rough = self._voice(self.banks.speech, _PITCHES), self.effects, self.chance(0.62)
+    def talk(self, bank: Bank) -> tuple[np.ndarray, np.ndarray]:
+        voice, effects, rough = self._voice(bank, _PITCHES), self.effects, self.chance(0.62)
         sound, alone = voice.sound, not voice.kept.any()
         if rough and self.chance(0.4):
             sound = effects.reverberant(sound, np.exp(self.rng.uniform(-1.9, 0.25)), self.gain(-14, 9))
@@ -90,10 +96,10 @@ class Scenes:
             sound *= np.repeat(voice.kept, HOP)
         centres = self._centres(voice, self._quickened(voice.labels) if self.chance(0.25) else None)
         mel = _mel(_windows(sound, centres), effects.microphone(telephone=rough and self.chance(0.17)))
-        return mel, voice.labels[centres // HOP]
+        return mel, voice.targets[centres // HOP]
 
-    def song(self) -> tuple[np.ndarray, np.ndarray]:
-        effects, drawled, mixed = self.effects, self.chance(DRAWLED_SHARE), self.chance(0.8)
+    def song(self, *, drawled: bool) -> tuple[np.ndarray, np.ndarray]:
+        effects, mixed = self.effects, self.chance(0.8)
         voice = self._voice(self.banks.speech, _PITCHES[6:]) if drawled else self._voice(self.banks.song, _SUNG_PITCHES)
         sound = effects.compressed(voice.sound) if self.chance(0.7) else voice.sound
         if mixed and self.chance(0.3):
@@ -108,13 +114,11 @@ class Scenes:
         centres = self._centres(voice, self._drawled(voice.labels) if drawled else None)
         windows = _windows(sound, centres)
         if mixed:  # the band keeps its own time
-            band = self._any(self.banks.backings) + self.chance(0.3) * self.gain(-12, 0) * self._any(
-                self.banks.backings
-            )
-            windows += self.gain(-12, 5) * _windows(
-                band, (np.arange(WINDOW) * HOP * self.rng.uniform(0.9, 1.1)).astype(int)
-            )
-        return _mel(windows, effects.microphone(telephone=False)), voice.labels[centres // HOP]
+            band = self._any(self.banks.backings)
+            band += self.chance(0.3) * self.gain(-12, 0) * self._any(self.banks.backings)
+            beat = HOP * self.rng.uniform(0.9, 1.1)
+            windows += self.gain(-12, 5) * _windows(band, (np.arange(WINDOW) * beat).astype(int))
+        return _mel(windows, effects.microphone(telephone=False)), voice.targets[centres // HOP]
 
     def _any(self, bank: Bank) -> np.ndarray:
         return bank.sound(bank.draw(_SPAN, self.rng))
@@ -125,16 +129,17 @@ class Scenes:
         sound = bank.sound(frames) if pitch == 1 else at_unit_level(irfft(rfft(bank.sound(frames)), _SPAN * HOP))
         frames = frames[((np.arange(_SPAN) + 0.5) * pitch).astype(int)]
         kept = self._kept(bank.clip_numbers[frames])
-        return Voice(sound * np.repeat(kept, HOP), np.where(kept, bank.labels[frames], PAUSE), kept, pitch)
+        targets = np.where(kept[:, None], bank.targets[frames], one_hot(np.array(PAUSE)))
+        return Voice(sound * np.repeat(kept, HOP), np.where(kept, bank.labels[frames], PAUSE), targets, kept, pitch)
 
     def _kept(self, clips: np.ndarray) -> np.ndarray:
-        """Which frames keep their voice: those of one clip, a scrap, none, or all."""
-        kind, middle = self.rng.random(), self.rng.integers(50, WINDOW - 50)
-        if kind < 0.1:
-            return np.asarray(clips == clips[middle])
-        if kind < 0.15:
-            return np.asarray(np.abs(np.arange(_SPAN) - middle) < np.exp(self.rng.uniform(2.8, 5.8)))
-        return np.full(_SPAN, kind > 0.2)
+        """Which frames keep their voice: those of some clips, of scraps, none, or all."""
+        kind = self.rng.random()
+        if kind < 0.12:
+            return np.asarray((self.rng.random(clips.max() + 1) < 0.5)[clips])
+        if kind < 0.16:
+            return np.asarray(np.arange(_SPAN) % self.rng.integers(200, 600) < np.exp(self.rng.uniform(3.5, 5.5)))
+        return np.full(_SPAN, kind > 0.21)
 
     def _quickened(self, labels: np.ndarray) -> np.ndarray:
         """How long each frame lasts once long phones are brought to the pace of talk."""

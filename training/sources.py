@@ -2,15 +2,14 @@
 
 import zlib
 from collections.abc import Callable, Iterable
-from concurrent.futures import Executor
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from training import corpora, downloads, instruments, markov, noises, parametric, texts
+from training import corpora, downloads, instruments, markov, noises, parametric, texts, vocalisations
 from training.checkpoints import once
 from training.clips import Clip
+from training.processes import side_by_side
 
 Sources = dict[str, list[Clip]]
 
@@ -41,8 +40,10 @@ def _makers(corpus: Path, debian: Path, rng: np.random.Generator) -> dict[str, C
         "instruments": lambda: instruments.play(debian, instruments.tune, TUNES, rng),
         "backings": lambda: instruments.play(debian, instruments.band, BACKINGS, rng),
         "learners": lambda: corpora.learners(corpus),
+        "common_voice": lambda: corpora.common_voice(corpus),
+        "acted": lambda: corpora.acted(corpus),
+        "cries": lambda: vocalisations.cries(corpus, debian),
         "prompts": lambda: corpora.prompts(debian),
-        "acted": lambda: corpora.acted(debian),
         "stamps": lambda: corpora.stamps(debian),
         "syllables": lambda: corpora.syllables(debian),
         "foreign_words": lambda: corpora.foreign_words(debian),
@@ -54,11 +55,11 @@ def prepare(corpus: Path, cache: Path, seed: int, name: str) -> list[Clip]:
     return once(cache / f"{name}.pickle", lambda: list(make()))
 
 
-def gather(corpus: Path, cache: Path, seed: int, pool: Executor) -> Sources:
+def gather(corpus: Path, cache: Path, seed: int) -> Sources:
     names = list(_makers(corpus, downloads.debian(cache), chance(seed, "")))
-    sources = dict(zip(names, pool.map(partial(prepare, corpus, cache, seed), names), strict=True))
+    prepared = side_by_side(lambda number: prepare(corpus, cache, seed, names[number]), range(len(names)))
+    sources = dict(zip(names, prepared, strict=True))
     time_japanese(sources, cache, seed)
-    sources["pauses"] = noises.pauses([clip for clip in sources["english"] if not clip.held_out])
     return sources
 
 

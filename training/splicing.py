@@ -32,3 +32,15 @@ def scatter(clip: Clip, rng: np.random.Generator) -> Clip:
         samples.append(np.pad(sound * rise * fall[::-1], (0, gap * HOP)))
         labels.append(np.pad(clip.labels[frames], (0, gap)))
     return Clip(clip.speaker, np.concatenate(samples).astype(np.int16), "", (), np.concatenate(labels))
+
+
+def after_speech(sound: Clip, speech: Clip, rng: np.random.Generator) -> Clip:
+    """A laugh or its kin, half the time after the start of a line, with a gap before it and after it."""
+    breaks = np.flatnonzero(speech.labels[:400] == PAUSE)
+    spoken = int(breaks[-1]) if len(breaks) and rng.random() < 0.5 else 0
+    gaps, gains = rng.exponential(45, 2).astype(int), 10 ** (-rng.exponential(6, 2) / 20)
+    quiet = [Clip("", np.zeros((gap + 1) * HOP, np.int16)).label([]) for gap in gaps]
+    samples = [speech.samples[: spoken * HOP] * gains[0], quiet[0].samples, sound.samples * gains[1], quiet[1].samples]
+    labels = np.concatenate([speech.labels[:spoken], quiet[0].labels, sound.labels, quiet[1].labels])
+    odds = np.concatenate([speech.targets[:spoken], quiet[0].targets, sound.targets, quiet[1].targets])
+    return Clip("", np.concatenate(samples).astype(np.int16), "", (), labels, odds)

@@ -14,7 +14,7 @@ _SUSTAINED = [NUMBER["nq"], *(NUMBER[phone] for phone in PHONES[NUMBER["aa"] :] 
 SCALE = np.array([-5, -3, -1, 0, 2, 4, 5, 7, 9])  # semitones
 
 
-class _Voice:
+class Voice:
     def __init__(self, clip: Clip, rng: np.random.Generator) -> None:
         import pyworld
 
@@ -70,7 +70,7 @@ def _stretch(start: int, end: int, frames: int) -> np.ndarray:
 
 
 def sing(clip: Clip, rng: np.random.Generator) -> Clip:
-    voice = _Voice(clip, rng)
+    voice = Voice(clip, rng)
     beat, drawl, degree = np.exp(rng.uniform(np.log(13), np.log(40))), rng.uniform(0.9, 1.6), 3
     sources, notes = [], []
     for start, end in _runs(clip.labels):
@@ -94,7 +94,7 @@ def sing(clip: Clip, rng: np.random.Generator) -> Clip:
 
 def disguise(clip: Clip, rng: np.random.Generator) -> Clip:
     """A whisper, or another pitch, from a growl to a shout."""
-    voice = _Voice(clip, rng)
+    voice = Voice(clip, rng)
     sources = np.arange(0, len(clip.labels), rng.uniform(0.85, 1.15))
     if rng.random() < 0.45:
         return voice.render(sources, 0 * sources, rng.uniform(1, 1.1), rng.uniform(0, 2))
@@ -105,7 +105,7 @@ def disguise(clip: Clip, rng: np.random.Generator) -> Clip:
 
 def hum(clip: Clip, rng: np.random.Generator) -> Clip:
     """The clip's longest m, drawn out into "Hm!"."""
-    voice = _Voice(clip, rng)
+    voice = Voice(clip, rng)
     start, end = max(_runs(clip.labels), key=lambda run: (clip.labels[run[0]] == NUMBER["m"]) * (run[1] - run[0]))
     frames = int(rng.integers(20, 90))
     first, last = rng.uniform(-0.3, 0.7, 2)

@@ -1,66 +1,34 @@
-"""Starts the network from Whisper's encoder, without the neurons that the others can stand in for."""
+"""Loads the first sublayers of a Whisper's encoder."""
 
-from pathlib import Path
+from collections.abc import Sequence
 
 import torch
-from torch import Tensor, nn
-from torch.nn import functional
 
-from training.models import WIDTH, Layer, Network
+from training import downloads
+from training.models import Encoder
 
-KEPT_NEURONS = 896  # of 1,536 in each layer
-_DROPPED_AT_ONCE, _RIDGE = 128, 1e-3
+_ATTENTION = {"merge": "self_attn.out_proj", "norm": "self_attn_layer_norm"}
+_FEED_FORWARD = {"widen": "fc1", "narrow": "fc2", "norm": "final_layer_norm"}
 
 
-def load(path: Path) -> Network:
+def load(size: str, tapped: Sequence[int]) -> Encoder:
     from safetensors.torch import load_file
 
-    theirs = {name.removeprefix("model.encoder."): tensor for name, tensor in load_file(path).items()}
-    network = Network(4 * WIDTH)
-    ours = network.state_dict()
-    ours["positions"] = theirs["embed_positions.weight"][: len(network.positions)]
+    theirs = {name.removeprefix("model.encoder."): each for name, each in load_file(downloads.whisper(size)).items()}
+    encoder = Encoder(len(theirs["conv1.bias"]), tapped)
+    ours = {"positions": theirs["embed_positions.weight"][: len(encoder.positions)]}
     for name, convolution in ("stem", "conv1"), ("down", "conv2"):
         ours[f"{name}.weight"] = theirs[f"{convolution}.weight"].mT.flatten(1)
         ours[f"{name}.bias"] = theirs[f"{convolution}.bias"]
-    for layer in (f"layers.{number}" for number in range(len(network.layers))):
-        theirs[f"{layer}.self_attn.k_proj.bias"] = torch.zeros(WIDTH)
+    for number in range(tapped[-1]):
+        layer, sublayer = f"layers.{number // 2}", f"sublayers.{number}"
+        theirs[f"{layer}.self_attn.k_proj.bias"] = torch.zeros_like(theirs["conv1.bias"])
         for kind, of_norm in ("weight", "gain"), ("bias", "shift"):
-            ours[f"{layer}.ask.{kind}"] = torch.cat([theirs[f"{layer}.self_attn.{p}_proj.{kind}"] for p in "qkv"])
-            for name, source in ("merge", "self_attn.out_proj"), ("widen", "fc1"), ("narrow", "fc2"):
-                ours[f"{layer}.{name}.{kind}"] = theirs[f"{layer}.{source}.{kind}"]
-            for name, source in ("before_asking", "self_attn"), ("before_widening", "final"):
-                ours[f"{layer}.{name}.{of_norm}"] = theirs[f"{layer}.{source}_layer_norm.{kind}"]
-    network.load_state_dict(ours)
-    return network
-
-
-@torch.no_grad()
-def prune(network: Network, features: Tensor) -> Network:
-    """Layer by layer, what is kept is fitted to give what Whisper gave for `features`, [window, frame, band]."""
-    wanted, x = (
-        network.embed(features, functional.gelu) + network.positions,
-        network.embed(features) + network.positions,
-    )
-    for layer in network.layers:
-        assert isinstance(layer, Layer)
-        wanted = torch.cat([layer(part, functional.gelu) for part in wanted.split(4)])
-        x = torch.cat([layer.attend(part) for part in x.split(4)])
-        _refit(layer, layer.neurons(x).flatten(0, 1), (wanted - x).flatten(0, 1))
-        x += layer.narrow(layer.neurons(x))
-    return network
-
-
-def _refit(layer: Layer, neurons: Tensor, wanted: Tensor) -> None:
-    """Ridge regression with backward elimination. `neurons` is [step, neuron] and `wanted` [step, channel]."""
-    centred = neurons - neurons.mean(0)
-    gram, moments = centred.T @ centred, centred.T @ wanted
-    gram += _RIDGE * gram.diag().mean() * torch.eye(len(gram))
-    kept = torch.arange(len(gram))
-    while len(kept) > KEPT_NEURONS:
-        inverse = gram[kept][:, kept].inverse()
-        worth = (inverse @ moments[kept]).square().sum(1) / inverse.diag()
-        kept = kept[worth.argsort()[_DROPPED_AT_ONCE:]]
-    weights = torch.linalg.solve(gram[kept][:, kept], moments[kept])
-    layer.widen.weight, layer.widen.bias = nn.Parameter(layer.widen.weight[kept]), nn.Parameter(layer.widen.bias[kept])
-    layer.narrow.weight = nn.Parameter(weights.T.contiguous())
-    layer.narrow.bias = nn.Parameter(wanted.mean(0) - neurons.mean(0)[kept] @ weights)
+            for name, source in (_ATTENTION, _FEED_FORWARD)[number % 2].items():
+                ours[f"{sublayer}.{name}.{of_norm if name == 'norm' else kind}"] = theirs[f"{layer}.{source}.{kind}"]
+            if number % 2 == 0:
+                ours[f"{sublayer}.ask.{kind}"] = torch.cat(
+                    [theirs[f"{layer}.self_attn.{p}_proj.{kind}"] for p in "qkv"]
+                )
+    encoder.load_state_dict(ours)
+    return encoder

@@ -11,15 +11,17 @@ from bpy.types import Object, Scene
 from ..core.edits import cues as cue_edits
 from ..core.edits import words as word_edits
 from ..core.edits.directions import Directions
+from ..core.edits.vocalisations import in_step_with_its_sound, marked
 from ..core.edits.words import Span
 from ..core.messages import LipSyncError, Message
 from ..core.settings import Settings
 from ..core.steps import Steps, finish
-from ..core.timeline import Cue, Take, Turn, Word
+from ..core.timeline import Cue, Take, Turn, Vocalisation, Word
 from ..core.visemes import SHAPES
 from ..core.voices import check_count, find_voice, given, voices_of
 from ..pipeline.line import Line
 from ..pipeline.load_takes import check_sources
+from ..speech.retyping import named_kind
 from . import new_takes
 from .audio.analysis import hearing_of, retyped, turns_in
 from .bake import MOST_FOLLOWED_CUES, NOT_FOLLOWED, bake, follow, plans_of
@@ -32,7 +34,8 @@ from .scene.strips import speakers
 from .storage.settings import saved_settings
 from .storage.takes import Takes
 
-Items = Word | Cue | Turn | Sequence[Word] | Sequence[Cue] | Sequence[Turn]
+Item = Word | Cue | Turn | Vocalisation
+Items = Item | Sequence[Item]
 
 
 @dataclass(frozen=True)
@@ -60,11 +63,15 @@ class Editor:
 
     def analyse(self) -> None:
         """Does nothing if that has been done."""
+        finish(self.analysing())
+
+    def analysing(self) -> Steps[None]:
+        """`analyse`, as steps that a window can run behind itself."""
         line, takes = self.line.read_with(voice="") if self.line.source.is_sound else self.line, Takes()
-        finish(check_sources([line]))
+        yield from check_sources([line])
         if takes.cues(line) is None:
             hearing = hearing_of(takes)
-            finish(hearing.hear([line], self._fps))
+            yield from hearing.hear([line], self._fps)
             if not hearing.fresh:
                 raise LipSyncError("{file} holds curves, not cues", file=line.label)
             takes.store(hearing.fresh)
@@ -97,7 +104,14 @@ class Editor:
     def retype(self, words: Items, text: str) -> list[Message]:
         self._need_sound()
         span = Span.of(_listed(words))
+        if kind := named_kind(text):
+            return self.mark(*span, kind)
         return self.change(word_edits.replaced(self.take, span, retyped(self.line, span, text)))
+
+    def mark(self, start: float, end: float, kind: str) -> list[Message]:
+        """Puts a laugh, or another sound that is no word, in place of whatever is said from `start` to `end`."""
+        notes = self.change(marked(self.take, Vocalisation(start, end, kind)))
+        return notes if self._orders() else [Message("Marked. Click Bake Lip Sync to see it")]
 
     def give(self, items: Items, voice: str | int) -> list[Message]:
         """Makes turns, words or cues another voice's."""
@@ -139,7 +153,7 @@ class Editor:
         return hearing.notes
 
     def change(self, edited: Take) -> list[Message]:
-        """Any edit: `edited` is `take` with other cues, words, phones, amounts or turns."""
+        """Any edit: `edited` is `take` with other cues, words, phones, vocalisations, amounts or turns."""
         return self._direct(Takes().directions(self.line).after(self.take, edited))
 
     def splitting(self, voices: int | None) -> Steps[list[Message]]:
@@ -156,7 +170,7 @@ class Editor:
             raise LipSyncError("No speech found in {file}", file=line.label)
         names, turns = voices_of(heard), tuple[Turn, ...]()
         if voices and voices != len(names):
-            turns = yield from turns_in(line, Take(heard.cues, pitch=heard.pitch), voices)
+            turns = yield from turns_in(line, replace(heard, curves=None), voices)
             names = tuple(str(number) for number in range(1, voices + 1))
         elif not names:
             raise LipSyncError(
@@ -235,10 +249,13 @@ class Editor:
 
 
 def moved(take: Take, items: Sequence[Any], start_by: float, end_by: float) -> tuple[Take, Span]:
-    """The take with these words, cues or turns moved, and where they came to lie."""
+    """The take with these words, cues, vocalisations or turns moved, and where they came to lie."""
     span = Span.of(items)
     if not isinstance(items[0], Turn):
-        return word_edits.moved(take, span, start_by, end_by, by_words=isinstance(items[0], Word))
+        edited, now = word_edits.moved(take, span, start_by, end_by, by_words=not isinstance(items[0], Cue))
+        if isinstance(items[0], Vocalisation) and len(items) == 1:
+            edited = in_step_with_its_sound(edited, take, items[0], now)
+        return edited, now
     places = cue_edits.overlapping(take.turns, *span)
     if len(places) != 1:
         raise LipSyncError("Move one turn at a time")
@@ -247,7 +264,7 @@ def moved(take: Take, items: Sequence[Any], start_by: float, end_by: float) -> t
 
 
 def _listed(items: Items) -> Sequence[Any]:
-    if found := [items] if isinstance(items, Word | Cue | Turn) else list(items):
+    if found := [items] if isinstance(items, Item) else list(items):
         return found
     raise LipSyncError("Select words or cues")
 

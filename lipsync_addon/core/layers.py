@@ -42,6 +42,14 @@ class Phone(NamedTuple):
     symbol: str
 
 
+class Vocalisation(NamedTuple):
+    """A sound of the voice that is no word, such as a laugh."""
+
+    start: float
+    end: float
+    kind: str
+
+
 class Turn(NamedTuple):
     """A stretch in which one voice speaks."""
 

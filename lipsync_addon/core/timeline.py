@@ -22,6 +22,7 @@ from .layers import (
     SignalLayer,
     TierLayer,
     Turn,
+    Vocalisation,
     Word,
     tidy,
 )
@@ -42,6 +43,7 @@ __all__ = [
     "Signal",
     "Take",
     "Turn",
+    "Vocalisation",
     "Word",
     "join",
     "tidy",
@@ -78,6 +80,8 @@ class Take:
     moods: tuple[Mood, ...] | None = _layer(TierLayer(Mood))  # the words that a transcript's tags reach
     questions: tuple[Word, ...] | None = _layer(TierLayer(Word))  # the last word of each
     angles: Curves | None = _layer(CurvesLayer())  # noqa: RUF009  a capture's head and eyes, in radians
+    vocalisations: tuple[Vocalisation, ...] = _layer(TierLayer(Vocalisation), ())
+    brightness: Signal | None = _layer(SignalLayer("dB by which 650 to 3,400 Hz exceed what is below", 0.0, 10))  # noqa: RUF009
 
     def __post_init__(self) -> None:
         if self.level is None and self.curves and VOLUME in self.curves.channels:

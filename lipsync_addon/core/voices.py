@@ -12,6 +12,7 @@ from .messages import LipSyncError, check_range
 from .timeline import Take, Turn
 
 MOST_VOICES = 8
+_SPOKEN_TIERS = ("words", "phones", "turns", "moods", "questions", "vocalisations")
 
 
 def check_count(voices: int) -> None:
@@ -43,9 +44,8 @@ def spoken_by(take: Take, voices: Collection[str]) -> Take:
     def own(tier: Sequence[Any]) -> tuple[Any, ...]:
         return tuple(compress(tier, is_own[np.searchsorted(borders, [(item.start + item.end) / 2 for item in tier])]))
 
-    cues, words, phones, turns = map(own, (take.cues or (), take.words, take.phones, take.turns))
-    take = replace(take, moods=take.moods and own(take.moods), questions=take.questions and own(take.questions))
-    return replace(take, cues=cues, words=words, phones=phones, turns=turns, curves=None)
+    tiers: dict[str, Any] = {name: getattr(take, name) and own(getattr(take, name)) for name in _SPOKEN_TIERS}
+    return replace(take, cues=own(take.cues or ()), curves=None, **tiers)
 
 
 def given(take: Take, span: Span, voice: str) -> Take:

@@ -1,6 +1,6 @@
 """From the probabilities of phones to cues, phones and curves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -10,7 +10,7 @@ from ..core.arrays import Floats, Floats32, Indices, runs
 from ..core.phones import BREATH, SHAPE_OF
 from ..core.timeline import Cue, Curves, Phone
 from ..core.visemes import SHAPES, SILENCE, TONGUE_UP, VISEMES, VOLUME, VOWELS
-from .features import FRAME_RATE
+from .features import FRAME_RATE, frame_times
 from .matrices import product
 from .phones import BEST, NEAREST, NUMBER, PAUSE, PHONES, POSSIBLE, TONGUE_TIP
 
@@ -70,7 +70,7 @@ def choose_visemes(probabilities: Floats32) -> Indices:
     # A voice under music is plainly there, though no one shape is sure. So rest is weighed against them all.
     best, speaking = np.delete(gains, REST, axis=1).max(axis=1) + 1e-3, 1 - gains[:, REST] + 1e-3
     gains[:, REST] *= np.minimum(best / speaking, 1)
-    visemes = _best_path(gains)
+    visemes = best_path(gains)
     _hold_notes(visemes, probabilities)
     for start, end in runs(visemes != REST, bridging=APART):
         if np.sum(probabilities[start:end, PAUSE] + probabilities[start:end, _BREATH] < 1 - SURE) < SURE_FRAMES:
@@ -96,7 +96,7 @@ def _hold_notes(visemes: Indices, probabilities: Floats32) -> None:
             note[edges[part] : edges[part + 1]] = shape
 
 
-def _best_path(gains: Floats32) -> Indices:
+def best_path(gains: Floats32) -> Indices:
     """Viterbi search, in lanes side by side. Their paths have long since met where one hands over to the next."""
     frames = len(gains)
     lane, run_up = (frames, 0) if frames <= _LANE else (_LANE, _RUN_UP)
@@ -131,7 +131,7 @@ def make_phones(visemes: Indices, probabilities: Floats32) -> tuple[Phone, ...]:
         chunk = slice(first, first + _PHONE_CHUNK)
         gains = _PHONE_GAIN * product(probabilities[chunk], _SPELT)
         gains[ruled_out[visemes[chunk]]] = -3 * SWITCH_COST
-        phones.append(_best_path(gains))
+        phones.append(best_path(gains))
     path = np.concatenate(phones)
     return tuple(
         Phone(start / FRAME_RATE, end / FRAME_RATE, _SYMBOLS[path[start]])
@@ -140,18 +140,20 @@ def make_phones(visemes: Indices, probabilities: Floats32) -> tuple[Phone, ...]:
     )
 
 
-def make_curves(visemes: Indices, probabilities: Floats32, level: Floats32) -> Curves:
+def make_curves(visemes: Indices, probabilities: Floats32, level: Floats32, wordless: Sequence[Cue]) -> Curves:
     """Half the chosen shape and half the odds of each, so that the curves agree with the cues and keep their doubt."""
-    speaking = visemes != REST
+    speaking, sure = visemes != REST, np.full(len(visemes), REST)
+    for cue in wordless:
+        sure[round(cue.start * FRAME_RATE) : round(cue.end * FRAME_RATE)] = VISEMES.index(cue.viseme)
     odds = product(probabilities, BEST * (np.arange(len(BEST)) != _BREATH)[:, None])
     channels = {}
     for shape in SHAPES:
         number = VISEMES.index(shape)
         chosen = (visemes == number) * (1 + probabilities[:, _BREATH])
-        channels[shape] = _smooth((chosen + odds[:, number] * speaking) / 2)
+        channels[shape] = _smooth(np.where(sure == REST, (chosen + odds[:, number] * speaking) / 2, sure == number))
     channels[VOLUME] = level.astype(np.float64)
     channels[TONGUE_UP] = _smooth(probabilities[:, TONGUE_TIP].sum(axis=1) * speaking)
-    return Curves((np.arange(len(visemes)) + 0.5) / FRAME_RATE, channels)
+    return Curves(frame_times(len(visemes)), channels)
 
 
 def _smooth(weights: Floats32) -> Floats:

@@ -12,9 +12,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Floats32, Mask
 from ..core.timeline import Cue, Signal, Take
-from .features import BIN_HZ, BINS, FRAME_RATE, MEL_FILTERS, Samples, measure
-from .matrices import product
-from .pitch import track
+from .features import FRAME_RATE
 
 ROWS_PER_SECOND = 10
 PHRASE_PAUSE = 0.3  # seconds; a shorter gap does not end a phrase
@@ -22,7 +20,6 @@ LONGEST_PART = 3.0  # seconds; a longer phrase is judged in equal parts
 VOWELS = ("aa", "E", "ih", "oh", "ou")
 LOUD_DB = -12  # from the peak of a part; its fainter frames are consonants, echoes and noise
 HIGHEST_VOICE = 550  # hertz; above this the tracker is often following a whisper's first formant
-BAND_EDGES = (60, 300, 650, 1000, 3400)  # hertz; a telephone passes all but the first band
 
 # Each sign counts for nothing at its first value, and in full at its second.
 VOWEL_SECONDS = (0.04, 0.12)  # a breath or a hiss is no whisper
@@ -39,27 +36,16 @@ BRIGHTNESS_PER_OCTAVE = 8  # decibels; the higher the pitch, the less brightness
 _BACKGROUND_REACH = 0.2  # seconds to each side of a part
 
 
-def _band_filters() -> Floats32:
-    """[mel band, wide band]: adds the densities of mel bands up to powers."""
-    centres = (MEL_FILTERS * np.arange(BINS)[:, None] * BIN_HZ).sum(axis=0) / MEL_FILTERS.sum(axis=0)
-    inside = np.array([(centres >= low) & (centres < high) for low, high in pairwise(BAND_EDGES)])
-    return np.asarray((inside * np.gradient(centres)).T, np.float32)
-
-
-_BAND_FILTERS = _band_filters()
-
-
-def measure_effort(samples: Samples, rate: float, take: Take) -> Signal:
-    """The effort from the start of `samples` to their end, given their analysis. It glides from phrase to phrase."""
-    times = np.arange(math.ceil(len(samples) / rate * ROWS_PER_SECOND) + 1) / ROWS_PER_SECOND
-    if not take.cues:
+def measure_effort(wide: Floats32, take: Take) -> Signal:
+    """The effort through a sound, given its wide bands, cues and pitch. It glides from phrase to phrase."""
+    times = np.arange(math.ceil(len(wide) / FRAME_RATE * ROWS_PER_SECOND) + 1) / ROWS_PER_SECOND
+    if not take.cues or not take.pitch:
         return Signal(times, np.zeros(len(times)))
-    pitch = take.pitch or track(samples, rate)
     vowel_edges = np.ravel([cue[:2] for cue in take.cues if cue.viseme in VOWELS])
     knots: list[tuple[float, float]] = []
     for start, end in _phrases(take.cues):
         edges = np.linspace(start, end, math.ceil((end - start) / LONGEST_PART) + 1)
-        efforts = [_judge(samples, rate, pitch, vowel_edges, *part) for part in pairwise(edges)]
+        efforts = [_judge(wide, take.pitch, vowel_edges, *part) for part in pairwise(edges)]
         knots += [(start, efforts[0]), *zip((edges[1:] + edges[:-1]) / 2, efforts, strict=True), (end, efforts[-1])]
     return Signal(times, np.interp(times, *np.transpose(knots)))
 
@@ -73,14 +59,14 @@ def _phrases(cues: Sequence[Cue]) -> Iterator[tuple[float, float]]:
     yield start, cues[-1].end
 
 
-def _judge(samples: Samples, rate: float, pitch: Signal, vowel_edges: Floats, start: float, end: float) -> float:
+def _judge(wide: Floats32, pitch: Signal, vowel_edges: Floats, start: float, end: float) -> float:
     first = max(round((start - _BACKGROUND_REACH) * FRAME_RATE), 0)
-    last = max(round(min(end + _BACKGROUND_REACH, len(samples) / rate) * FRAME_RATE), first + 1)
+    last = min(round((end + _BACKGROUND_REACH) * FRAME_RATE), len(wide))
     times = (np.arange(first, last) + 0.5) / FRAME_RATE
     within = (times >= start) & (times < end)
     if not within.any():
         return 0.0
-    bands = product(measure(samples, rate, first, last)[0], _BAND_FILTERS).astype(float) + 1e-20  # [frame, band]
+    bands = wide[first:last].astype(float)  # [frame, band]
     level = 10 * np.log10(bands[:, 1:].sum(axis=1))
     peak = np.percentile(level[within], 90)
     loud = within & (level > peak + LOUD_DB)

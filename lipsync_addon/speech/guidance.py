@@ -51,8 +51,10 @@ class Followed(NamedTuple):
 
 def follow(probabilities: Floats32, script: Script, progress: Callable[[float], None]) -> Followed:
     """Changes `probabilities` in place."""
-    index, lines, owners = _Index(script.words), np.array(script.line_starts), np.array(script.owners)
     used, settled = np.zeros(len(script.words), np.bool_), np.zeros(len(probabilities), np.bool_)
+    if not any(script.words):
+        return Followed(settled, [], _notes(script, used))
+    index, lines, owners = _Index(script.words), np.array(script.line_starts), np.array(script.owners)
     said: list[Said] = []
     expected = 0
     due = (np.array(script.times)[owners] + (-LEEWAY, LEEWAY)) * FRAME_RATE
@@ -118,11 +120,13 @@ class _Index:
         return first, int(np.searchsorted(self.starts[:-1], start + length + spare))
 
 
-def _passages(alignment: Alignment) -> Iterator[Passage]:
+def _passages(alignment: Alignment, words: Sequence[Word]) -> Iterator[Passage]:
     spoken = np.flatnonzero(alignment.words >= 0)
     strays = np.cumsum(alignment.phones == STRAY)[spoken]
     steps = np.diff(alignment.words[spoken])
-    breaks = np.flatnonzero((np.diff(strays) > MOST_STRAY) | (steps > 2) | (steps < 0)) + 1
+    # A laugh, or a word that could not be read, accounts for the sound in its place.
+    is_expected = np.array([not word for word in (*words, ())])[alignment.words[spoken[:-1]] + 1] & (steps == 2)
+    breaks = np.flatnonzero((np.diff(strays) > MOST_STRAY) & ~is_expected | (steps > 2) | (steps < 0)) + 1
     for frames in np.split(spoken, breaks) if len(spoken) else ():
         yield slice(frames[0], frames[-1] + 1), np.unique(alignment.words[frames])
 
@@ -142,7 +146,7 @@ def _believed(
             return False
         return bool(-alignment.fit[frames].sum() < DECOY_SHARE * _decoy_misfit(piece[frames], phones))
 
-    passages = list(_passages(alignment))
+    passages = list(_passages(alignment, words))
     alone = [fits(passage, False) for passage in passages]
     believed = list(alone)
     # In a short sound, one that goes on from another or leads into it is expected. A song has too many that might.
@@ -184,6 +188,10 @@ def _lean(probabilities: Floats32, alignment: Alignment, span: slice) -> Mask:
     frames: Mask = (phone_fit > WORST_PHONE) & in_its_word & ~swallowed & (phones != STRAY)
     probabilities[frames] *= 1 - TRUST
     probabilities[frames, phones[frames]] += TRUST
+    # A word that a band hides is still sung.
+    hidden = np.flatnonzero((words >= 0) & ~frames)
+    probabilities[hidden, phones[hidden]] += probabilities[hidden, PAUSE]
+    probabilities[hidden, PAUSE] = 0
     return frames
 
 
@@ -201,7 +209,7 @@ def _notes(script: Script, used: Mask) -> list[Message]:
         notes.append(Message("Transcript words that could not be read were left to the sound: {words}", words=listed))
     # Words between asterisks that are not heard were a direction.
     is_direction = np.isin(script.owners, list(script.stressed)) & ~used
-    readable = np.sum(np.array([bool(word) for word in script.words]) & ~(is_direction & used.any()))
+    readable = np.sum(np.array([bool(word) for word in script.words], np.bool_) & ~(is_direction & used.any()))
     if used.sum() < 0.75 * readable:
         notes.append(
             Message(

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Floats32, runs
+from ..core.vocalisations import KINDS
 from . import network
-from .features import BANDS, FRAME_RATE, Samples, measure, normalise
+from .features import BANDS, FRAME_RATE, WIDE_EDGES, Samples, measure, normalise, wide_bands
+from .masking import is_steady
 from .phones import PAUSE, PHONES
 
 Progress = Callable[[float], None]
@@ -19,8 +21,17 @@ CHUNK = 12000  # frames measured at a time
 AUDIBLE_DB = -85
 MARGIN = 20  # frames heard on each side of an audible stretch
 LONGEST_HUSH = 100  # frames within a stretch
-OVERLAP = 64  # frames in which one window fades into the next
+OVERLAP = 48  # frames in which one window fades into the next
 _FADE = np.sin(np.linspace(0, np.pi / 2, OVERLAP + 2, dtype=np.float32)[1:-1, None]) ** 2
+
+
+class Heard(NamedTuple):
+    """For each frame. A vocalisation's probability is also part of that of a pause, since it is no phone."""
+
+    probabilities: Floats32  # [frame, phone]
+    vocalisations: Floats32  # [frame, kind]
+    level: Floats32  # decibels
+    wide: Floats32  # the power [frame, wide band]
 
 
 def one_by_one(
@@ -32,14 +43,15 @@ def one_by_one(
         progress(min(float(share), 1))
 
 
-def hear(samples: Samples, rate: float, progress: Progress, spread: Spread = one_by_one) -> tuple[Floats32, Floats32]:
-    """The probabilities [frame, phone], and each frame's level in decibels."""
+def hear(samples: Samples, rate: float, progress: Progress, spread: Spread = one_by_one) -> Heard:
     frames = max(round(len(samples) * FRAME_RATE / rate), 1)
     padded = frames + 2 * MARGIN + network.STRIDE
     features, level = np.empty((padded, BANDS), np.float32), np.empty(padded, np.float32)
+    wide = np.empty((padded, len(WIDE_EDGES) - 1), np.float32)
     for first in range(0, padded, CHUNK):
         last = min(first + CHUNK, padded)
         features[first:last], level[first:last] = measure(samples, rate, first - MARGIN, last - MARGIN)
+        wide[first:last] = wide_bands(features[first:last])
         progress(0.1 * last / padded)
     spans = []
     for start, end in _audible_stretches(level):
@@ -47,14 +59,18 @@ def hear(samples: Samples, rate: float, progress: Progress, spread: Spread = one
         spans += windows(start, end)
     seconds = [(span.stop - span.start) / FRAME_RATE for span in spans]
     heard = spread(_predict, [features[span] for span in spans], seconds, lambda share: progress(0.1 + 0.9 * share))
-    probabilities = np.zeros((padded, len(PHONES)), np.float32)
+    probabilities = np.zeros((padded, len(PHONES) + len(KINDS)), np.float32)
     probabilities[:, PAUSE] = 1
     reached = 0
     for span, window in zip(spans, heard, strict=True):
         if span.start < reached:
             window[:OVERLAP] += (1 - _FADE) * (probabilities[span.start : reached] - window[:OVERLAP])
         probabilities[span], reached = window, span.stop
-    return probabilities[MARGIN : MARGIN + frames], level[MARGIN : MARGIN + frames]
+    probabilities[is_steady(level)] = np.arange(probabilities.shape[1]) == PAUSE
+    own = slice(MARGIN, MARGIN + frames)
+    phones, vocalisations = probabilities[own, : len(PHONES)], probabilities[own, len(PHONES) :]
+    phones[:, PAUSE] += vocalisations.sum(axis=1)
+    return Heard(phones, vocalisations, level[own], wide[own])
 
 
 def _predict(features: Floats32) -> Floats32:

@@ -1,4 +1,4 @@
-"""The acoustic network, in numpy: Whisper's smallest encoder, pruned and tuned, under a head that names phones.
+"""The acoustic network, in numpy: Whisper's smallest encoder, under a head that names phones and vocalisations.
 
 training/models.py is its twin in PyTorch. Arrays are [step, channel] unless they say otherwise; a step is two frames.
 """
@@ -11,16 +11,16 @@ import numpy as np
 
 from ..core.arrays import Floats32
 from .matrices import product
-from .phones import PHONES
 
 Weights = Mapping[str, Floats32]
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 STRIDE = 2  # frames in a step
-WINDOW = 640  # the most frames that the network hears at once
-LAYERS, HEADS = 4, 6
-BLOCK_REACHES = (1, 3)  # steps to each side that the head's blocks look
-GELU_REACH = 2.3
+WINDOW = 1280  # the most frames that the network hears at once
+HEAD_CHANNELS = 64  # of each head of attention
+TAPPED = (0, 2, 4, 6, 7)  # how many sublayers lie before each state that the head reads
+BLOCK_REACHES = (1, 2, 4)  # steps to each side that the head's blocks look
+_CACHED = 2**15  # numbers that are worked on at a time
 
 
 @cache
@@ -35,7 +35,7 @@ def load(path: Path = WEIGHTS_FILE) -> Weights:
 
 
 def predict(features: Floats32, weights: Weights) -> Floats32:
-    """The probabilities [frame, phone] for features [frame, band]: an even number of frames, up to WINDOW."""
+    """The probabilities [frame, phone or kind] for features [frame, band]: an even number of frames, up to WINDOW."""
 
     def linear(name: str, x: Floats32) -> Floats32:
         y = product(x, weights[f"{name}.weight"])
@@ -52,25 +52,28 @@ def predict(features: Floats32, weights: Weights) -> Floats32:
     x = _gelu(linear("down", _with_neighbours(x, 1)[::STRIDE]))
     states = [_standard(x)]
     x += weights["positions"][: len(x)]
-    for layer in (f"layers.{number}" for number in range(LAYERS)):
-        x += linear(f"{layer}.merge", _attend(linear(f"{layer}.ask", norm(f"{layer}.before_asking", x))))
-        x += linear(f"{layer}.narrow", _gelu(linear(f"{layer}.widen", norm(f"{layer}.before_widening", x))))
-        states.append(_standard(x))
-    x = linear("gather", np.hstack([states[0], *states[2:]]))
+    for number in range(TAPPED[-1]):
+        name = f"sublayers.{number}"
+        if number % 2:
+            x += linear(f"{name}.narrow", _gelu(linear(f"{name}.widen", norm(f"{name}.norm", x))))
+        else:
+            x += linear(f"{name}.merge", _attend(linear(f"{name}.ask", norm(f"{name}.norm", x))))
+        states += [_standard(x)] if number + 1 in TAPPED else []
+    x = linear("gather", (np.hstack(states) - weights["centre"]) * weights["scale"])
     for number, reach in enumerate(BLOCK_REACHES):
         hidden = linear(f"blocks.{number}.near", _with_neighbours(_standard(x), reach))
         x += linear(f"blocks.{number}.mix", np.maximum(hidden, 0, out=hidden))
-    odds = _odds(linear("head", _standard(x)).reshape(-1, len(PHONES)))
+    odds = _odds(linear("name", _standard(x)).reshape(len(features), -1))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
 def _attend(asked: Floats32) -> Floats32:
     """Scaled dot-product attention. `asked` holds the queries, keys and values of every head side by side."""
-    queries, keys, values = asked.reshape(len(asked), 3, HEADS, -1).transpose(1, 2, 0, 3)  # [head, step, channel]
+    queries, keys, values = asked.reshape(len(asked), 3, -1, HEAD_CHANNELS).transpose(1, 2, 0, 3)
     heard = []
     for query, key, value in zip(queries, keys, values, strict=True):
         # [key, query], so that both products run along the steps, which suits a numpy without BLAS.
-        odds = product(key, query.T * query.shape[1] ** -0.5)
+        odds = product(key, query.T * HEAD_CHANNELS**-0.5)
         odds -= odds.max(axis=0)
         heard.append(product(value.T, np.exp(odds, out=odds)) / odds.sum(axis=0))
     return np.vstack(heard).T
@@ -81,14 +84,16 @@ def _odds(logits: Floats32) -> Floats32:
 
 
 def _gelu(x: Floats32) -> Floats32:
-    """With two parabolas for the normal distribution, which cost a fraction of it. Overwrites `x`."""
-    reach = np.clip(x * (1 / GELU_REACH), -1, 1)
-    gate = np.abs(reach)
-    gate *= -0.5
-    gate += 1
-    gate *= reach
-    gate += 0.5
-    x *= gate
+    """Hendrycks and Gimpel's form with tanh, as a logistic function. A rougher one loses much of what Whisper knows."""
+    rows = _CACHED // x.shape[1]
+    for part in np.split(x, range(rows, len(x), rows)):
+        gate = part * part
+        gate *= -0.0713548
+        gate -= 1.5957691
+        gate *= part
+        np.exp(gate.clip(-30, 30, out=gate), out=gate)
+        gate += 1
+        part /= gate
     return x
 
 

@@ -32,6 +32,7 @@ SHAPES_OF = {
 NUMBER = {phone: number for number, phone in enumerate(PHONES)}
 PAUSE = NUMBER["sil"]
 ENGLISH_VOWELS, PLAIN_VOWELS = slice(NUMBER["aa"], NUMBER["a"]), slice(NUMBER["a"], None)
+CLOSURES = slice(NUMBER["p"], NUMBER["m"] + 1)
 TONGUE_TIP = [NUMBER[phone] for phone in ("t", "d", "n", "l", "rr", "ts")]
 
 # [phone, viseme]: whether it is the best shape, and whether it is a possible one.

@@ -15,6 +15,7 @@ from .features import FRAME_RATE, Samples
 from .hearing import hear
 from .phones import PAUSE, PHONES
 from .text import Script, read
+from .text.vocalisations import CRY
 from .words import Said, make_amounts, make_words
 
 CONTEXT = 0.7  # seconds to hear on each side
@@ -24,12 +25,21 @@ MOST_PHONES = 400
 _DOUBT = 0.02  # what is left of the network's own opinion
 
 
+def named_kind(text: str) -> str:
+    """The vocalisation, if the text is nothing but one, such as `[laughs]`."""
+    script = read(text)
+    kind = script.vocalisations.get(0, "") if len(script.written) == 1 else ""
+    return kind if kind != CRY else "scream"
+
+
 def read_typed(text: str, language: str, transcript: str) -> Script:
     """One word says little about its language, so the start of the line's transcript decides."""
     usual = read(transcript[:2000]).language if language == "auto" else language
     script = read(text, usual or "auto")
     if script.unread and language == "auto":
         script = read(text)
+    if script.vocalisations:
+        raise LipSyncError("Retype the words by themselves, and mark the sound with Mark Sound")
     if script.unread or not script.words:
         raise LipSyncError("Cannot read '{text}': spell it as it sounds", text=text[:40])
     if _phones_in(script) > MOST_PHONES:
@@ -65,7 +75,7 @@ def _phones_in(script: Script) -> int:
 def _heard_between(samples: Samples, rate: float, start: float, end: float) -> Floats32:
     first = max(round(start * FRAME_RATE), 0)
     frames = slice(first, max(round(end * FRAME_RATE), first + 1))
-    heard = hear(samples, rate, lambda _: None)[0][frames] if len(samples) else np.zeros((0, len(PHONES)), np.float32)
-    if not len(heard):
+    heard = hear(samples, rate, lambda _: None).probabilities[frames] if len(samples) else None
+    if heard is None or not len(heard):
         raise LipSyncError("There is no sound under these words")
     return heard

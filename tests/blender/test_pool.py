@@ -1,5 +1,6 @@
 """Long sounds and scenes of many are heard in several Blenders, with the result that one gives."""
 
+import wave
 from pathlib import Path
 
 import bpy
@@ -42,8 +43,13 @@ def cast(scene, *paths):
 
 
 @pytest.mark.program
-def test_a_long_sound_is_shared_by_its_windows(alone, started):
-    assert api.analyse(SAMPLES / "english.wav").cues == alone["english"]
+def test_a_long_sound_is_shared_by_its_windows(started, tmp_path, monkeypatch):
+    with wave.open(str(SAMPLES / "english.wav")) as line, wave.open(str(tmp_path / "long.wav"), "w") as long:
+        long.setparams(line.getparams())
+        long.writeframes(3 * line.readframes(line.getnframes()))
+    shared = api.analyse(tmp_path / "long.wav").cues
+    monkeypatch.setattr(pool, "cores", lambda: 1)
+    assert shared == api.analyse(tmp_path / "long.wav").cues
     assert len(started) == 2
     assert not any(each.folder.exists() for each in started)
 

@@ -9,6 +9,8 @@ import pytest
 from lipsync_addon.core.timeline import Cue, Take
 from lipsync_addon.speech import analyse
 from lipsync_addon.speech.effort import measure_effort
+from lipsync_addon.speech.features import measure, wide_bands
+from lipsync_addon.speech.pitch import track
 
 SAMPLES = Path(__file__).resolve().parents[2] / "sample_assets"
 RATE = 16000
@@ -32,10 +34,15 @@ CHILD = (300, (600, 1900, 3200), -9)
 SHOUT = (320, (900, 1500, 2700), 0)
 
 
+def effort_of(samples, rate, take):
+    wide = wide_bands(measure(samples, rate, 0, round(100 * len(samples) / rate))[0])
+    return measure_effort(wide, Take(take.cues, pitch=track(samples, rate)))
+
+
 def efforts(samples, rate=RATE):
     """In the middle of each phrase of `syllables`."""
     starts = np.arange(0, len(samples) / rate, 1.5)
-    effort = measure_effort(samples, rate, Take(tuple(Cue(start, start + 1, "aa") for start in starts)))
+    effort = effort_of(samples, rate, Take(tuple(Cue(start, start + 1, "aa") for start in starts)))
     return np.interp(starts + 0.5, effort.times, effort.values).tolist()
 
 
@@ -51,7 +58,7 @@ def test_a_voice_drowned_in_hiss_is_no_whisper():
 
 
 def test_a_lone_hiss_is_no_whisper():
-    assert not measure_effort(syllables(*WHISPER), RATE, Take((Cue(0, 1, "SS"),))).values.any()
+    assert not effort_of(syllables(*WHISPER), RATE, Take((Cue(0, 1, "SS"),))).values.any()
 
 
 @pytest.mark.parametrize("name", ["english", "japanese"])
@@ -61,7 +68,7 @@ def test_ordinary_speech_stays_at_zero_by_telephone_too(name, band):
         samples, rate = np.frombuffer(file.readframes(file.getnframes()), "<i2") / 32768, file.getframerate()
     hertz = np.fft.rfftfreq(len(samples), 1 / rate)
     samples = np.fft.irfft(np.fft.rfft(samples) * ((hertz >= band[0]) & (hertz <= band[1])))
-    effort = measure_effort(samples, rate, analyse(samples, rate))
+    effort = analyse(samples, rate).effort
     assert effort.times[-1] >= len(samples) / rate
     assert np.abs(effort.values).max() < 0.1
 
@@ -70,4 +77,4 @@ def test_ordinary_speech_stays_at_zero_by_telephone_too(name, band):
 @pytest.mark.parametrize("cues", [None, (), (Cue(0, 0.001, "aa"),), (Cue(0, 5, "aa"), Cue(9, 10, "E"))])
 @pytest.mark.parametrize("seconds", [0, 1])
 def test_silence_has_no_effort(cues, seconds):
-    assert set(measure_effort(np.zeros(seconds * RATE), RATE, Take(cues)).values) == {0}
+    assert set(effort_of(np.zeros(seconds * RATE), RATE, Take(cues)).values) == {0}

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lipsync_addon.speech.guidance import WHOLE_PHONES, follow
-from lipsync_addon.speech.phones import NUMBER, PHONES
+from lipsync_addon.speech.phones import NUMBER, PAUSE, PHONES
 from lipsync_addon.speech.text import read
 
 LINES = [
@@ -162,3 +162,14 @@ def test_an_unheard_direction_is_not_missed():
 def test_a_lines_last_word_is_found_after_dropped_ones():
     words = follow(speak(f"{LINES[0]} today")[1], read(f"{LINES[0]} far from home today"), lambda share: None).words
     assert [word.text for word in words] == [*LINES[0].split(), "today"]
+
+
+def test_the_mouth_moves_through_a_word_that_a_band_hides():
+    script = read("the people came marching over the mountain and down to the water")
+    units = [[NUMBER[phone] for phone in word[0] for _ in range(6)] for word in script.words]
+    units[3][6:6] = [NUMBER["aa"]] * 12
+    probabilities = (0.99 * np.eye(len(PHONES))[np.concatenate(units)] + 0.01 / len(PHONES)).astype(np.float32)
+    hidden = sum(map(len, units[:3])) + np.arange(12, 18)  # the middle of the long vowel of "marching"
+    probabilities[hidden] = probabilities[hidden] * 0.01 + 0.99 * (np.arange(len(PHONES)) == PAUSE)
+    assert len(follow(probabilities, script, lambda _: None).words) == len(units)
+    assert probabilities[hidden, PAUSE].max() < 0.5

@@ -146,6 +146,29 @@ def in_the_timeline():
     assert shown().take.words[-1].text == "too"
 
 
+def marking_a_laugh():
+    yield from click("words", 2.7)
+    yield from w.press("M")
+    yield from w.settle()
+    yield from w.press("L")
+    yield from w.settle()
+    assert shown().take.vocalisations == ((2.5, 2.9, "laugh"),)
+    yield from drag("words", 2.7, 3.0)
+    expect("vocalisations", 0, 2.8, 3.2)
+    assert series("aa", [63, 73]).round().tolist() == [0, 1]
+    yield from w.press("F2")
+    yield from w.settle()
+    yield from w.press("Y")
+    yield from w.settle()
+    assert [sound.kind for sound in shown().take.vocalisations] == ["yawn"]
+    yield from click("words", 3.0)
+    yield from w.press("X")
+    assert not shown().take.vocalisations
+    for _ in range(4):
+        yield from undo()
+    assert shown().take.words[-1].text == "too"
+
+
 def in_the_sequencer():
     assert not is_editing(), "the mode is each editor's own"
     yield from w.click("lipsync.edit_words", editor())
@@ -187,6 +210,7 @@ def turns(folder):
     yield from w.heighten(editor(), 700)
     yield from w.click_in_header("lipsync.edit_words", editor())
     yield from in_the_timeline()
+    yield from marking_a_laugh()
     w.area(editor()).type = "SEQUENCE_EDITOR"
     yield from w.open_tab(editor())
     with w.inside(editor()):

@@ -26,6 +26,7 @@ def carry_directions(directions: Directions, heard: Take, new: Take) -> CarriedD
         cues=_changing(directions.cues, heard.cues or ()),
         words=_changing(directions.words, heard.words),
         phones=_changing(directions.phones, heard.phones),
+        vocalisations=_changing(directions.vocalisations, heard.vocalisations),
     )
     # A word that was deleted has to be found too, to be deleted again.
     edited = directions.over(heard)
@@ -38,7 +39,7 @@ def carry_directions(directions: Directions, heard: Take, new: Take) -> CarriedD
     turns = (turn for turn in said.turns if rereading.found[overlapping(rereading.words, *turn[:2])].any())
     moved = said.inside(rereading.passages)._replace(turns=tuple(turns)).retimed(rereading.moved_spans)
     middles, touched = np.mean([word[:2] for word in rereading.words], axis=1), [np.zeros(0)]
-    for edits in (said.cues, said.words, said.amounts):
+    for edits in (said.cues, said.words, said.amounts, said.vocalisations):
         edges = np.clip(edits.stretches, rereading.words[0].start, rereading.words[-1].end).reshape(-1, 2)
         touched += [edges.mean(axis=1), middles[np.searchsorted(edges.ravel(), middles) % 2 == 1]]
     moments = np.concatenate(touched)

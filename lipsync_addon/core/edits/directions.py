@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..layers import Retiming, TierLayer
-from ..timeline import Amount, Cue, Phone, Take, Turn, Word
+from ..timeline import Amount, Cue, Phone, Take, Turn, Vocalisation, Word
 from ..voices import voices_of
 from ..words import Guess
 from .cues import Edits
@@ -20,6 +20,7 @@ class Directions(NamedTuple):
     # Once there are voices, these turns take the place of a transcript's. A voice may be left without a turn.
     voices: tuple[str, ...] = ()
     turns: tuple[Turn, ...] = ()
+    vocalisations: Edits = Edits()
 
     @property
     def has_edits(self) -> bool:
@@ -33,6 +34,10 @@ class Directions(NamedTuple):
             words=self.words.laid_over(self.words.uncovered(take.words)),
             phones=self.phones.laid_over(take.phones),
             amounts=self.amounts.laid_over(take.amounts),
+            # Nor is a laugh heard where the artist has put words.
+            vocalisations=self.vocalisations.laid_over(
+                self.vocalisations.uncovered(self.words.uncovered(take.vocalisations))
+            ),
             turns=self.turns or take.turns,
         )
 
@@ -92,4 +97,4 @@ class Directions(NamedTuple):
         return cls(voices=tuple(stored.get("voices", ())), turns=turns, **edits)
 
 
-_TIERS: dict[str, Any] = {"cues": Cue, "words": Word, "phones": Phone, "amounts": Amount}
+_TIERS: dict[str, Any] = {"cues": Cue, "words": Word, "phones": Phone, "amounts": Amount, "vocalisations": Vocalisation}

@@ -1,4 +1,4 @@
-"""Edits of a stretch of a take: some words, or some cues. The words, cues, phones and amounts there change together."""
+"""Edits of a stretch of a take: some words, cues or vocalisations. All its tiers there change together."""
 
 import math
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from ..timeline import SAME_TIME, Amount, Take
 from .cues import SHORTEST, cut_to, nearest, overlapping
 
 LEAST_AMOUNT, MOST_AMOUNT = 0, 2
-_TIERS = ("cues", "words", "phones", "amounts")
+_TIERS = ("cues", "words", "phones", "vocalisations", "amounts")
 
 
 class Span(NamedTuple):
@@ -67,11 +67,13 @@ def replaced(take: Take, span: Span, new: Take) -> Take:
 
 
 def deleted(take: Take, span: Span) -> Take:
-    """Silence in the span. A word that only loses some of its cues stays."""
+    """Silence in the span. A word or a laugh that only loses some of its cues stays."""
     tiers: dict[str, Any] = {name: spliced(getattr(take, name), span, ()) for name in ("cues", "phones")}
-    inside = overlapping(take.words, *span)
-    kept = (word for word in take.words[inside.start : inside.stop] if overlapping(tiers["cues"], word.start, word.end))
-    return replace(take, words=(*take.words[: inside.start], *kept, *take.words[inside.stop :]), **tiers)
+    for name in ("words", "vocalisations"):
+        tier, inside = getattr(take, name), overlapping(getattr(take, name), *span)
+        kept = (item for item in tier[inside.start : inside.stop] if overlapping(tiers["cues"], item.start, item.end))
+        tiers[name] = (*tier[: inside.start], *kept, *tier[inside.stop :])
+    return replace(take, **tiers)
 
 
 def with_amount(take: Take, span: Span, amount: float) -> Take:
@@ -95,7 +97,8 @@ def _with_overhangs(take: Take, span: Span) -> Span:
     cues = take.cues or ()
     start, end = Span.of([span, *(cues[index] for index in overlapping(cues, *span))])
     is_free_before, is_free_after = (
-        not overlapping(take.words, *part) for part in ((start, span.start), (span.end, end))
+        not overlapping(take.words, *part) and not overlapping(take.vocalisations, *part)
+        for part in ((start, span.start), (span.end, end))
     )
     return Span(start if is_free_before else span.start, end if is_free_after else span.end)
 
@@ -104,8 +107,8 @@ def _neighbours(take: Take, span: Span, by_words: bool) -> tuple[_Neighbour | No
     cues, before, after = take.cues or (), None, None
 
     def whole(start: float, end: float) -> Span:
-        words = overlapping(take.words, start, end) if by_words else ()
-        return Span.of([Span(start, end), *(take.words[index] for index in words)])
+        tiers: Any = (take.words, take.vocalisations) if by_words else ()
+        return Span.of([Span(start, end), *(tier[index] for tier in tiers for index in overlapping(tier, start, end))])
 
     if earlier := overlapping(cues, -math.inf, span.start):
         near = min(cues[earlier[-1]].end, span.start)

@@ -13,7 +13,7 @@ from ...core.settings import Motion
 from ...core.timeline import Cue, Frames, Take
 from ...core.visemes import SHAPES, TONGUE_UP
 from ..grid import held
-from ..sizes import directed_sizes, effort_sizes
+from ..sizes import directed_sizes, voice_sizes
 from ..table import TONGUE_TIP_SHAPES
 from .articulation import Amounts, articulate
 from .beats import LEAD
@@ -43,7 +43,7 @@ def play_natural(cues: Sequence[Cue], take: Take, motion: Motion, fps: float) ->
 def amounts_of(timing: Timing, take: Take, motion: Motion) -> Amounts:
     """Every later pass takes the size of the mouth from these, pose by pose."""
     heard = timing.times + LEAD
-    strength = motion.strength * directed_sizes(take, heard) * effort_sizes(take, heard, motion.loudness)
+    strength = motion.strength * directed_sizes(take, heard) * voice_sizes(take, heard, motion.loudness)
     return Amounts(strength * motion.jaw, strength * motion.lips)
 
 

@@ -4,6 +4,7 @@ import re
 
 from .markup import STRESS_MARKS
 from .tokens import HAN, KANA
+from .vocalisations import mark_for
 
 _SECTIONS = (
     r"(?:(?:pr[eé]|post)[- ]?)?(?:chorus|refrain|refr[aã]o|estribillo|ritornello)|pre[- ]?(?:coro|hook)|verse|intro"
@@ -42,7 +43,7 @@ _HEAD_IN_BRACKETS = re.compile(
 )
 _TIMES_AT_END = re.compile(r"(?i)(?<![0-9] )(?:(?<![a-z0-9])x|×) ?[0-9]{1,2}$|(?<= )[0-9][x×]$")
 # Square brackets hold heads, chords and sound effects, unless they hold furigana.
-_SQUARE_BRACKETS = re.compile(rf"(?!(?<=[{HAN}])\[[{KANA}ー]+\])\[[^\[\]]{{0,80}}\]")
+_SQUARE_BRACKETS = re.compile(rf"(?!(?<=[{HAN}])\[[{KANA}ー]+\])\[([^\[\]]{{0,80}})\]")
 
 _ROLES = (
     r"lyrics|words|music|written|writers?(?:\(s\))?|songwriters?|composers?|composed|produced|producers?|arranged"
@@ -77,7 +78,8 @@ def only_sung(lines: list[str]) -> list[str]:
         is_head = has_heads and (_SURE_HEAD.fullmatch(note) or _DOUBTFUL_HEAD.fullmatch(note))
         if is_head or _CREDIT.match(note) or _TABLATURE.fullmatch(note):
             line = ""
-        line = _HEAD_IN_BRACKETS.sub(" ", _LABEL.sub("", _SQUARE_BRACKETS.sub("", line).strip(_DECORATION))).strip()
+        line = _SQUARE_BRACKETS.sub(lambda found: mark_for(found[1]).strip(), line)
+        line = _HEAD_IN_BRACKETS.sub(" ", _LABEL.sub("", line.strip(_DECORATION))).strip()
         line = _TIMES_AT_END.sub("", line)
         sung.append("" if has_chords and _chords(line[:_LONGEST_NOTE]) else line)
     return sung

@@ -4,6 +4,7 @@ import re
 
 from ...core.face import EMOTIONS, NEUTRAL
 from .lines import NAME, Line, is_capitalised
+from .vocalisations import ANY_MARK, mark_for, mentions_a_sound
 
 # Private characters stand in for the asterisks, which elsewhere are taken for decoration.
 STRESS_ON, STRESS_OFF = "\ue000", "\ue001"
@@ -16,30 +17,29 @@ _STRESSED = re.compile(
 _LABEL = re.compile(
     rf"[{STRESS_ON}>]{{0,2}} ?({NAME}){STRESS_OFF}?(?: ?\([^()]{{0,40}}\))? ?(?::(?!//|(?<=\d:)\d)\**|(?=「[^「]*」$))"
 )
-_LABEL_WITHIN_LINE = re.compile(r"(?<=[.!?…]) (?=[A-Z]{2,24}(?: [A-Z0-9]{1,24})?: )")
+_LABEL_WITHIN_LINE = re.compile(rf"(?:(?<=[.!?…])|(?<={ANY_MARK})) +(?=[A-Z]{{2,24}}(?: [A-Z0-9]{{1,24}})?: )")
 _NAME_IN_BRACKETS = re.compile(rf"[ >-]{{0,3}}[\[【]({NAME})[\]】](?: ?(:)| (?=\S)|(?<=】)(?=\S))")
 _SAID_BEFORE_A_COLON = re.compile(
     r"(?i)warning|attention|caution|danger|alert|error|note|notice|listen|look|remember|question|answer|rule|step|first"
     r"|achtung|atenci[oó]n|attenzione|atenção|внимание|注意|警告|주의"
 )
-_SOUNDS = (
-    r"(?:laugh|chuckl|giggl|sigh|gasp|groan|grunt|scream|shout|yell|whisper|sob|sniff|sniffl|cough|yawn|pant|scoff"
-    r"|mutter|mumbl|exhal|inhal|sneez|growl|snort|stammer)(?:e?s|e?|ing|bing|ter)|cries|crying|applause|inaudible"
-)
+_SOUNDS = r"(?:shout|yell|whisper|sniff|mutter|mumbl|snort|stammer)(?:e?s|e?|ing)|applause|inaudible"
 _DEEDS = (
     r"(?:shiver|shrug|nod|smile|grin|frown|wink|pause|clear|look|turn|walk|sit|stand|point|wave|shake|take|enter|exit"
     r"|lean|roll|stare|breathe|hum|sing|clap)s|pause|beat|music|silence|quietly|softly|angrily|sadly|nervously"
 )
-_DIRECTION = re.compile(
-    rf"(?i)(?:\w+ )??(?:{_SOUNDS}|{_DEEDS}|rires?|rit|soupire?|risas?|r[ií]e|suspir[ao]|lacht|seufzt|risos|sospira"
-    r"|сме[её]тся|смех|вздыхает)\b|.{0,4}(?:笑い?|ため息|溜息|泣|咳|拍手|叹气|웃음|한숨).{0,3}$"
-)
+_DIRECTION = re.compile(rf"(?i)(?:\w+ )??(?:{_SOUNDS}|{_DEEDS})\b|.{{0,4}}(?:拍手|微笑|笑顔).{{0,3}}$")
 # Not furigana.
 _IN_ROUND_BRACKETS = re.compile(r"(?!(?<=[々\u3400-\u9fff])\([ぁ-ヶー]+\))\(([^()]{0,200})\)")
 # Between sentences, unlike a stressed word.
 _BETWEEN_ASTERISKS = re.compile(
     rf"(?:^|(?<=[.!?…:。」])|(?= {STRESS_ON}\w+s{STRESS_OFF}$))\s?"
     rf"{STRESS_ON}([^{STRESS_MARKS}.!?]*){STRESS_OFF}(?! ?[a-zà-ÿа-я,.!?])"
+)
+# Within a sentence too, unless it plainly is a part of it, as in "he never *laughs*".
+_ONE_SOUND = re.compile(
+    rf"(?i)(?<!\bhe )(?<!\bshe )(?<!\bit )(?<!\bwho )(?<!never )(?<!always )(?<!\bthe )(?<!ly )"
+    rf"{STRESS_ON}([a-z]+s){STRESS_OFF}"
 )
 
 
@@ -49,17 +49,24 @@ def with_stress_marks(text: str) -> str:
 
 def without_directions(line: Line) -> Line:
     """In a speech, round brackets hold a direction. In lyrics they may hold the backing voices."""
-    text = _IN_ROUND_BRACKETS.sub(
-        lambda found: " " if line.speaker or _DIRECTION.match(found[1]) else found[0], line.text
-    )
-    text = _BETWEEN_ASTERISKS.sub(lambda found: " " if _DIRECTION.match(found[1]) else found[0], text.strip())
+
+    def left(found: re.Match[str], is_sure: bool = False) -> str:
+        return mark_for(found[1]) if is_sure or _is_direction(found[1]) else found[0]
+
+    text = _IN_ROUND_BRACKETS.sub(lambda found: left(found, bool(line.speaker)), line.text)
+    text = _BETWEEN_ASTERISKS.sub(left, text.strip())
+    text = _ONE_SOUND.sub(lambda found: mark_for(found[1]).strip() or found[0], text)
     return line._replace(text=text)
+
+
+def _is_direction(text: str) -> bool:
+    return bool(_DIRECTION.match(text) or mentions_a_sound(text))
 
 
 def bracketed_name(text: str) -> tuple[str, bool, str]:
     """The name in square brackets that a line starts with, if any; whether a colon follows; and the rest."""
     found = _NAME_IN_BRACKETS.match(text)
-    if not found or not is_capitalised(found[1]) or _DIRECTION.match(found[1]):
+    if not found or not is_capitalised(found[1]) or _is_direction(found[1]):
         return "", False, text
     return (
         ("", False, text)

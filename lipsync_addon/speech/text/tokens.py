@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..phones import Pronunciation, Word
 from .markup import STRESS_MARKS, STRESS_OFF, STRESS_ON
+from .vocalisations import ANY_MARK
 
 KANA = "ぁ-ゖァ-ヶ"
 LONG_MARKS = "ー〜"
@@ -26,6 +27,7 @@ _TOKEN = re.compile(
     rf"|(?P<cyrillic>[Ѐ-ӿ][Ѐ-ӿ{_ACCENTS}]*)"
     rf"|(?P<hangul>[{_HANGUL}]+)"
     r"|(?P<sign>[&+])"
+    rf"|(?P<mark>{ANY_MARK})"
     rf"|(?P<other>(?:[^\W_0-9{_LATIN}Ѐ-ӿ{_HANGUL}{KANA}{LONG_MARKS}{HAN}{_APOSTROPHES}][{_VOWEL_SIGNS}]*)+)"
 )
 _OPENING_QUOTE = re.compile(rf"(?<!\w)[{_APOSTROPHES}](?!cause|em\b|til|bout|round|n\b)\w")
@@ -49,6 +51,7 @@ class Reading(NamedTuple):
     written: str
     units: list[Word]  # none if it could not be read
     is_stressed: bool = False
+    vocalisation: str = ""  # its kind, if it is no word
 
 
 def tokenise(line: str) -> list[Token]:

@@ -1,7 +1,9 @@
 """Reads a transcript as people type or paste it, with what cannot be read marked as such."""
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import lru_cache
+from types import MappingProxyType
 from typing import NamedTuple
 
 from ...core.messages import LipSyncError
@@ -14,6 +16,7 @@ from .layouts import spoken_lines
 from .lines import Line
 from .spelling import unstretched
 from .tokens import Reading, Token, either, first_way, tokenise
+from .vocalisations import MARKS, kind_of, with_syllables_joined
 
 _LONGEST_DOUBT = 8  # characters that may be Japanese or Mandarin, and are then a single unit
 
@@ -28,6 +31,7 @@ class Script(NamedTuple):
     stressed: frozenset[int] = frozenset()  # the places in `written` of those between asterisks
     speakers: tuple[str, ...] = ()  # for each of `written`, who says it, or ""
     times: tuple[tuple[float, float], ...] = ()  # for each of `written`, the start and end of its line
+    vocalisations: Mapping[int, str] = MappingProxyType({})  # the kind of each of `written` that is no word
 
 
 def read(text: str, language: str = "auto") -> Script:
@@ -37,12 +41,15 @@ def read(text: str, language: str = "auto") -> Script:
             "Unknown transcript language {language}: use auto, {codes}", language=language, codes=", ".join(LANGUAGES)
         )
     spoken = spoken_lines(text)
-    lines = [tokenise(line.text) for line in spoken]
+    lines = [tokenise(with_syllables_joined(line.text)) for line in spoken]
     readings: list[list[Reading]] = []
     letters: Counter[str] = Counter()
     for tokens, choices in zip(lines, detect(lines, language), strict=True):
         readings.append([])
         for token, languages in zip(tokens, choices, strict=True):
+            if kind := kind_of(token.text):
+                readings[-1].append(Reading(f"[{kind}]" if token.text in MARKS else token.text, [], False, kind))
+                continue
             found = _read_token(token, languages)
             readings[-1] += (each._replace(is_stressed=token.is_stressed) for each in found)
             letters[languages[0]] += sum(len(first_way(each.units) or each.written) for each in found)
@@ -65,21 +72,29 @@ def _script(lines: list[list[Reading]], spoken: list[Line], language: str) -> Sc
     line_starts: list[int] = []
     stressed: set[int] = set()
     sources: list[Line] = []
+    kinds: dict[int, str] = {}
     for line, source in zip(lines, spoken, strict=True):
         line_starts += [len(words)] if line else []
         for place, reading in enumerate(line):
-            if not reading.units and place and not line[place - 1].units:
+            if _is_unread(reading) and place and _is_unread(line[place - 1]):
                 written[-1].append(reading.written)
                 continue
             words += reading.units or [()]
             owners += [len(written)] * (len(reading.units) or 1)
             stressed |= {len(written)} if reading.is_stressed else set()
+            kinds |= {len(written): reading.vocalisation} if reading.vocalisation else {}
             sources.append(source)
             written.append([reading.written])
-    unread = dict.fromkeys(reading.written for line in lines for reading in line if not reading.units)
+    unread = dict.fromkeys(reading.written for line in lines for reading in line if _is_unread(reading))
     typed = [" ".join(each) for each in written]
     speakers, times = tuple(line.speaker for line in sources), tuple((line.start, line.end) for line in sources)
-    return Script(words, list(unread), typed, owners, line_starts, language, frozenset(stressed), speakers, times)
+    return Script(
+        words, list(unread), typed, owners, line_starts, language, frozenset(stressed), speakers, times, kinds
+    )
+
+
+def _is_unread(reading: Reading) -> bool:
+    return not reading.units and not reading.vocalisation
 
 
 def _read_token(token: Token, languages: Languages) -> list[Reading]:

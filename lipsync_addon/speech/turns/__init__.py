@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...core.arrays import Floats, Indices
+from ...core.edits.cues import overlapping
 from ...core.timeline import Take, Turn
 from ...core.voices import MOST_VOICES
 from ..features import Samples
@@ -22,7 +23,7 @@ PAUSES, CHANGE_COSTS = (0.0, 0.1, 0.4), (10.0, 2.5, 1.5)
 def find_turns(
     samples: Samples, rate: float, take: Take, voices: int, progress: Callable[[float], None] | None = None
 ) -> tuple[Turn, ...]:
-    """Turns that cover the cues of `take`, the analysis of `samples`. Voice "1" is whoever speaks first.
+    """Turns that cover the speech of `take`, the analysis of `samples`. Voice "1" is whoever speaks first.
 
     `progress` is called with the share done, from 0 to 1; an exception that it raises stops the search.
     There are fewer voices than asked for only when the speech is too short or too even to divide.
@@ -30,7 +31,9 @@ def find_turns(
     if not 1 <= voices <= MOST_VOICES:
         raise ValueError(f"The number of voices must be from 1 to {MOST_VOICES}, not {voices}")
     report = progress or (lambda _: None)
-    pieces = cut(take.cues or ())
+    # A laugh is unlike its owner's speech, and would be taken for another voice.
+    spoken = [cue for cue in take.cues or () if not overlapping(take.vocalisations, cue.start, cue.end)]
+    pieces = cut(spoken or take.cues or ())
     groups = np.zeros(len(pieces), np.intp)
     if voices > 1 and len(pieces) > 1:
         timbre = describe(samples, rate, take.pitch or track(samples, rate), pieces, lambda share: report(0.7 * share))

@@ -20,6 +20,7 @@ from .shown_line import ShownLine, shown_line
 # In pixels, at an interface scale of 1.
 SCROLL_BAR, MARKERS, KEY_ROW, EDGE = 16, 42, 20, 4
 HEIGHTS = {"cues": 18, "words": 24, "turns": 14}  # from the bottom up
+TIERS = {"cues": ("cues",), "words": ("words", "vocalisations"), "turns": ("turns",)}  # of each row
 NARROWEST = 2  # of an item that can be taken hold of
 
 
@@ -66,8 +67,18 @@ class Band:
         return bool(margin <= x < self.region.width - margin and self.body.bottom <= y < self.body.top)
 
     def hit(self, x: float, y: float) -> Hit | None:
-        if not (tier := next((tier for tier, row in self.rows.items() if row.bottom <= y < row.top), None)):
-            return None
+        hits = (self._hit(tier, x) for tier, row in self.tiers.items() if row.bottom <= y < row.top)
+        return min(filter(None, hits), key=lambda hit: self._distance(hit, x), default=None)
+
+    @property
+    def tiers(self) -> dict[str, Row]:
+        return {tier: row for name, row in self.rows.items() for tier in TIERS[name] if self.shown.tier(tier)}
+
+    def _distance(self, hit: Hit, x: float) -> float:
+        start, end = self.xs_of(np.array(self.shown.tier(hit.tier)[hit.place][:2])).tolist()
+        return float(max(start - x, x - end))
+
+    def _hit(self, tier: str, x: float) -> Hit | None:
         place = nearest(self.shown.tier(tier), self.moment_at(x))
         if place not in self.visible(tier):
             return None
@@ -99,8 +110,8 @@ def _laid_out(shown: ShownLine, context: Any, is_editing: bool, is_sequencer: bo
     """As many rows as fit below the ruler, which stays free for scrubbing. Outside Edit Words, only the first."""
     scale = context.preferences.system.ui_scale
     top = room = context.region.height - RULER * scale
-    wanted, fitting = [tier for tier in ("words", "cues", "turns") if shown.tier(tier)], {}
-    if shown.take.level and not shown.take.words:
+    wanted, fitting = [row for row in ("words", "cues", "turns") if any(map(shown.tier, TIERS[row]))], {}
+    if shown.take.level and "words" not in wanted:
         wanted.append("words")  # for the loudness alone
     for tier in wanted if is_editing else wanted[:1]:
         if (height := int(min(HEIGHTS[tier] * scale, room))) >= LOWEST * scale:

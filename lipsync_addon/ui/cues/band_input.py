@@ -1,4 +1,4 @@
-"""The mouse and the keys in Edit Words: select, drag, scale, retype and delete."""
+"""The mouse and the keys in Edit Words: select, drag, scale, retype, mark and delete."""
 
 import time
 from contextlib import ExitStack
@@ -16,8 +16,9 @@ from .. import state
 from ..background import BackgroundOperator
 from ..feedback import redraw, refuse, tell
 from . import audition, edit_mode
-from .band import Band, Hit, band_of
+from .band import TIERS, Band, Hit, band_of
 from .overlay import Preview, previews
+from .vocalisations import MENU
 
 HEARD_SECONDS = 0.1  # of sound, at a moving edge
 FINE = 0.1  # of the pointer's travel, with Shift held
@@ -30,6 +31,7 @@ _KEYS: tuple[tuple[str, str, str, dict[str, bool]], ...] = (
     ("MOVE", "G", "PRESS", {}),
     ("SCALE", "S", "PRESS", {}),
     ("RETYPE", "F2", "PRESS", {}),
+    ("MARK", "M", "PRESS", {}),
     ("DELETE", "X", "PRESS", {}),
     ("DELETE", "DEL", "PRESS", {}),
     ("LEAVE", "ESC", "PRESS", {}),
@@ -69,12 +71,17 @@ class LIPSYNC_OT_band_input(bpy.types.Operator):
             tier = "words" if shown.heard("words") else "cues"
             if items := shown.items(tier, shown.heard(tier)):
                 shown.select(tier, Span.of(items))
-        elif (selected := shown.selected) and (not is_click or (hit and hit.tier == "words")):
+        elif self.action == "MARK":
+            operators.wm.call_menu(name=MENU)
+        elif (selected := shown.selected) and (not is_click or (hit and hit.tier in TIERS["words"])):
             if self.action in ("MOVE", "SCALE"):
                 return self._begin(context, band, *selected, self.action, x)
             if self.action == "DELETE":
                 return set(operators.lipsync.delete_selection())
-            operators.lipsync.retype("INVOKE_DEFAULT", True)  # its dialog makes the undo step
+            if selected[0] == "vocalisations":
+                operators.wm.call_menu(name=MENU)
+            else:
+                operators.lipsync.retype("INVOKE_DEFAULT", True)  # its dialog makes the undo step
         redraw()
         return {"CANCELLED"}
 

@@ -1,4 +1,4 @@
-"""Draws the current line in the Timeline and the Sequencer: its cues, its words over the loudness, and its turns."""
+"""Draws the current line in the Timeline and the Sequencer: its cues, words, laughs, loudness and turns."""
 
 import colorsys
 from contextlib import ExitStack
@@ -9,6 +9,7 @@ import blf
 import bpy
 import gpu
 import numpy as np
+from bpy.app.translations import pgettext_iface
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 
@@ -18,6 +19,7 @@ from ...core.edits.cues import UNSURE
 from ...core.edits.words import Span, amount_of
 from ...core.timeline import Take
 from ...core.visemes import CONSONANTS, VOWELS
+from ...core.vocalisations import BREATH
 from ...core.words import Guess
 from . import edit_mode
 from .band import Band, Row, band_of
@@ -36,6 +38,7 @@ BACKGROUND, LOUDNESS = (0.08, 0.08, 0.08, 0.8), (0.2, 0.32, 0.42, 1.0)
 GAP, DIMMED = (0.0, 0.0, 0.0, 0.9), (0.08, 0.08, 0.08, 0.7)
 FAINT = 0.6  # the opacity of the band outside Edit Words
 WORD, GUESS, BIGGER, SMALLER = (1, 1, 1, 0.13), (1, 1, 1, 0.05), (1, 0.55, 0.1, 0.42), (0.45, 0.35, 1, 0.4)
+VOCALISED, BREATHED = (0.15, 0.75, 0.45, 0.5), (0.15, 0.75, 0.45, 0.16)
 UNSURE_MARK, WHITE, GREY = (1.0, 0.85, 0.1, 1.0), (1.0, 1.0, 1.0, 1.0), (0.72, 0.72, 0.72, 1.0)
 
 
@@ -121,14 +124,14 @@ def _draw(stage: str) -> None:
         accent = context.preferences.themes[0].user_interface.wcol_tool.inner_sel
         canvas.outline(0, region.width, Row(0, region.height), tuple(accent))
     _add_loudness(canvas, band)
-    for tier, row in band.rows.items():
+    for tier, row in band.tiers.items():
         places = band.visible(tier)
         items = band.shown.tier(tier)[places.start : places.stop : len(places) // MOST_DRAWN + 1]
         for item, (start, end) in zip(items, _edges(band, items).tolist(), strict=True):
             _add_item(canvas, band.shown, tier, item, start, max(end - 1, start + 1), row)
-    if is_editing and (marked := _marked(band.shown)) and marked[0] in band.rows:
+    if is_editing and (marked := _marked(band.shown)) and marked[0] in band.tiers:
         start, end = _edges(band, [marked[1]])[0]
-        canvas.outline(start, end, band.rows[marked[0]], WHITE)
+        canvas.outline(start, end, band.tiers[marked[0]], WHITE)
     matrix: Any = gpu.matrix
     with matrix.push_pop_projection():  # before the keys, the units are frames
         in_pixels = Matrix.Translation((-1, -1, 0)) @ Matrix.Diagonal((2 / region.width, 2 / region.height, 1, 1))
@@ -158,6 +161,16 @@ def _add_item(canvas: _Canvas, shown: ShownLine, tier: str, item: Any, start: fl
         canvas.box(start, end, row, BIGGER if amount > 1 else SMALLER if amount < 1 else GUESS if is_guess else WORD)
         canvas.box(end, end + 1, row, GAP)
         canvas.label(item.text + "?" * is_guess, start, end, row, GREY if is_guess else WHITE, may_cut=True)
+    elif tier == "vocalisations":
+        canvas.box(start, end, row, BREATHED if item.kind == BREATH else VOCALISED)
+        canvas.label(
+            f"[{pgettext_iface(item.kind.title())}]",
+            start,
+            end,
+            row,
+            GREY if item.kind == BREATH else WHITE,
+            may_cut=True,
+        )
     else:
         canvas.box(
             start, end, row, (*colorsys.hsv_to_rgb((0.58 + 0.37 * shown.voices.index(item.voice)) % 1, 0.6, 0.55), 0.95)

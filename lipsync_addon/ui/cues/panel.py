@@ -14,6 +14,7 @@ from ..context import settings_of
 from ..feedback import draw_message
 from .edit_mode import draw_switch
 from .shown_line import ShownLine, shown_line
+from .vocalisations import MENU
 
 ROWS, WORD_ROWS = 7, 5
 NUDGE = 0.02  # seconds
@@ -30,6 +31,7 @@ def draw_cues(layout: Any, context: Context) -> None:
         row = layout.row(align=True)
         row.operator("lipsync.analyse", icon="SOUND")
         row.operator("lipsync.add_cue", text="", icon="ADD")
+        layout.menu(MENU, icon="OUTLINER_OB_SPEAKER")
         return
     row, has_edits = layout.row(), shown.directions.has_edits
     row.label(text=shown.line.label, icon="GREASEPENCIL" if has_edits else "SOUND", translate=False)
@@ -60,6 +62,8 @@ def _draw_selection(layout: Any, shown: ShownLine) -> None:
     column = layout.column(align=True)
     if len(places) > 1:
         column.label(text=Message("{count} selected", count=len(places)).render(pgettext_iface), translate=False)
+    elif tier == "vocalisations":
+        column.label(text=shown.take.vocalisations[places[0]].kind.title(), icon="OUTLINER_OB_SPEAKER")
     amount, row = amount_of(shown.take, shown.target_words[0]), column.row(align=True)
     for step, icon in ((-AMOUNT_STEP, "REMOVE"), (0, "NONE"), (AMOUNT_STEP, "ADD")):
         row.operator_context = "EXEC_DEFAULT" if step else "INVOKE_DEFAULT"
@@ -70,6 +74,7 @@ def _draw_selection(layout: Any, shown: ShownLine) -> None:
     row.operator_context = "INVOKE_DEFAULT"
     row.operator("lipsync.retype", icon="SMALL_CAPS")
     row.operator("lipsync.delete_selection", text="", icon="TRASH")
+    column.menu(MENU, icon="OUTLINER_OB_SPEAKER")
     row = layout.row()
     for label, start, end in NUDGES:
         column = row.column(align=True)

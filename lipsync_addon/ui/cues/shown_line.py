@@ -47,7 +47,7 @@ class ShownLine:
         return self.time_at(self.scene.frame_current)
 
     def tier(self, name: str) -> Sequence[Any]:
-        """`name` is "cues", "words" or "turns"."""
+        """`name` is "cues", "words", "vocalisations" or "turns"."""
         return getattr(self.take, name) or ()
 
     def heard(self, tier: str = "cues") -> range:
@@ -77,20 +77,27 @@ class ShownLine:
 
     @property
     def target(self) -> tuple[str, range]:
-        """What an edit is made to: the selection, or else the word at the playhead, or else the cue."""
+        """What an edit is made to: the selection, or else the word or laugh at the playhead, or else the cue."""
         if selected := self.selected:
             return selected
-        word = self.word_of(self.active)
-        return ("cues", range(self.active, self.active + 1)) if word is None else ("words", range(word, word + 1))
+        active = self.active
+        middle = sum(self.cues[active][:2]) / 2
+        for tier in ("words", "vocalisations"):
+            if (items := self.tier(tier)) and items[place := nearest(items, middle)].start <= middle <= items[
+                place
+            ].end:
+                return tier, range(place, place + 1)
+        return "cues", range(active, active + 1)
 
     def items(self, tier: str, places: range) -> Sequence[Any]:
         return self.tier(tier)[places.start : places.stop]
 
     @property
     def target_words(self) -> Sequence[Any]:
-        """The words that the target is a part of. Cues that are in no word stand for themselves."""
-        items = self.items(*self.target)
-        return self.items("words", overlapping(self.take.words, *Span.of(items))) or items
+        """The words, or else the laugh, that the target is a part of. Other cues stand for themselves."""
+        span = Span.of(items := self.items(*self.target))
+        wholes = (self.items(tier, overlapping(self.tier(tier), *span)) for tier in ("words", "vocalisations"))
+        return next(filter(None, wholes), items)
 
     def nearest(self, tier: str, time: float) -> int:
         heard = self.heard(tier)
@@ -101,11 +108,6 @@ class ShownLine:
         if places and sum(items[places[0]][:2]) / 2 < span.start:
             places = places[1:]
         return places[:-1] if places and sum(items[places[-1]][:2]) / 2 > span.end else places
-
-    def word_of(self, cue: int) -> int | None:
-        middle, words = sum(self.cues[cue][:2]) / 2, self.take.words
-        index = nearest(words, middle)
-        return index if words and words[index].start <= middle <= words[index].end else None
 
     def select(self, tier: str, span: Span) -> None:
         selection = self.settings.selection

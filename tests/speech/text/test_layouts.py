@@ -54,7 +54,7 @@ UNTIMED = {
     "names above, no gaps": each("{NAME}\n{text}\n"),
     "names above, all gaps": each("{NAME}\n\n{text}\n\n"),
     "plain names above": each("{name}\n{text}\n\n"),
-    "directions": each("{NAME}: *shivers and stamps her feet* (to the sky) {text} *laughs* [sighs]\n"),
+    "directions": each("{NAME}: *shivers and stamps her feet* (to the sky) {text} *nods* [thunder]\n"),
 }
 TIMED = {
     "colons": each(SRT + "{name}: {text}\n\n"),
@@ -111,7 +111,7 @@ def test_japanese_that_is_timed_by_the_character_is_read_as_words():
             "WEBVTT\n\n00:01.000 --> 00:02.000\ngo<00:01.500><c> home</c>\n\n00:02.000 --> 00:03.000\ngo home\nnot yet",
             "go home not yet",
         ),
-        ("(laughs) go home (hold on) *sighs*", "go home hold on"),
+        ("(whispers) go home (hold on) *shrugs*", "go home hold on"),
         ('```json\n// take 2\n{"words": [{"word": "go"}, {"word": "home&nbsp;"},]}\n```', "go home"),
         ("He never *laughs* now", "He never laughs now"),
         ("ANN: 本気(マジ)", "本気(マジ)"),

@@ -101,7 +101,7 @@ def test_units_know_their_written_words_and_lines():
 
 @pytest.mark.parametrize("text", ["", " \n", "♪ … !"])
 def test_a_text_without_words_has_no_language(text):
-    assert read(text) == ([], [], [], [], [], "", frozenset(), (), ())
+    assert read(text) == ([], [], [], [], [], "", frozenset(), (), (), {})
 
 
 def test_an_unknown_language_is_refused_with_the_choices():
