@@ -1,4 +1,4 @@
-"""Run in the real window by test_window.py: directing a baked line in Edit Words, in both editors."""
+"""Run in the real window by test_window.py: directing a baked line in Edit Words, in each editor."""
 
 import sys
 import tempfile
@@ -29,7 +29,7 @@ def shown():
 
 
 def editor():
-    return "SEQUENCE_EDITOR" if w.area("SEQUENCE_EDITOR") else "DOPESHEET_EDITOR"
+    return next(filter(w.area, ("SEQUENCE_EDITOR", "GRAPH_EDITOR", "DOPESHEET_EDITOR")))
 
 
 def point(tier, moment):
@@ -103,8 +103,8 @@ def in_the_timeline():
     assert all_keys() == baked
 
     yield from drag("cues", 0.585, 0.685)
-    expect("cues", 0, 0.5, 0.68)
-    expect("cues", 1, 0.68, 0.82)
+    expect("cues", 0, 0.5, 16 / 24)
+    expect("cues", 1, 16 / 24, 0.82)
     yield from undo()
 
     yield from drag("words", 2.7, 3.2, let_go=False)
@@ -118,19 +118,19 @@ def in_the_timeline():
     yield from drag("words", 1.695, 1.995)
     expect("words", 1, 1.0, 1.5)
     yield from w.press("G")
-    yield from w.move(*point("words", 2.095))
+    yield from w.move(*point("words", 2.12))
     yield from w.press("RET")
-    expect("words", 1, 1.1, 1.6)
+    expect("words", 1, 1.125, 1.625)
     yield from w.press("S")
-    yield from w.move(*point("words", 1.945))
+    yield from w.move(*point("words", 1.97))
     yield from w.press("LEFTMOUSE")
-    expect("words", 1, 1.15, 1.55)
+    expect("words", 1, 1.175, 1.575)
     yield from undo()
     yield from w.press("X")
     assert [word.text for word in shown().take.words] == ["too"]
     assert series("aa", range(1, 55)).max() < 0.05
     yield from undo()
-    expect("words", 1, 1.1, 1.6)
+    expect("words", 1, 1.125, 1.625)
 
     yield from click("words", 2.7)
     yield from w.press("F2")
@@ -154,7 +154,7 @@ def marking_a_laugh():
     yield from w.settle()
     assert shown().take.vocalisations == ((2.5, 2.9, "laugh"),)
     yield from drag("words", 2.7, 3.0)
-    expect("vocalisations", 0, 2.8, 3.2)
+    expect("vocalisations", 0, 2.5 + 7 / 24, 2.9 + 7 / 24)
     assert series("aa", [63, 73]).round().tolist() == [0, 1]
     yield from w.press("F2")
     yield from w.settle()
@@ -169,13 +169,32 @@ def marking_a_laugh():
     assert shown().take.words[-1].text == "too"
 
 
+def in_the_graph_editor():
+    assert not is_editing()
+    yield from w.click_in_header("lipsync.edit_words", editor())
+    for key, typed, start, end in (
+        ("G", "2", 2.5 + 2 / 24, 2.9 + 2 / 24),
+        ("G", "3-", 2.375, 2.775),
+        ("S", "2", 2.3, 3.1),
+    ):
+        yield from click("words", 2.7)
+        yield from w.press(key)
+        for character in typed:
+            yield from w.press({"2": "TWO", "3": "THREE", "-": "MINUS"}[character], unicode=character)
+        yield from w.press("RET")
+        expect("words", 3, start, end)
+        yield from undo()
+    yield from w.press("ESC")
+    assert not is_editing()
+
+
 def in_the_sequencer():
     assert not is_editing(), "the mode is each editor's own"
     yield from w.click("lipsync.edit_words", editor())
     yield from drag("turns", 2.505, 2.305)
     expect("turns", 1, 2.3, 2.9)
     yield from drag("words", 2.7, 2.9)
-    expect("words", 3, 2.7, 3.1)
+    expect("words", 3, 2.5 + 5 / 24, 2.9 + 5 / 24)
     strip = bpy.context.scene.sequence_editor.strips[0]
     assert strip_frames(strip).left == 1
     strip.select, region = False, w.region(editor())
@@ -211,6 +230,12 @@ def turns(folder):
     yield from w.click_in_header("lipsync.edit_words", editor())
     yield from in_the_timeline()
     yield from marking_a_laugh()
+    w.area(editor()).type = "GRAPH_EDITOR"
+    yield from w.settle()
+    with w.inside(editor()):
+        bpy.ops.anim.scene_range_frame()
+    yield from w.settle()
+    yield from in_the_graph_editor()
     w.area(editor()).type = "SEQUENCE_EDITOR"
     yield from w.open_tab(editor())
     with w.inside(editor()):

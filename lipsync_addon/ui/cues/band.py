@@ -1,4 +1,4 @@
-"""Where the rows of words, cues and turns lie in the Timeline and the Sequencer, and what is under the pointer."""
+"""Where the rows of words, cues and turns lie in an editor, and what is under the pointer."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -48,9 +48,12 @@ class Band:
         return (self.shown.frames_at(moments) - left) * float(self.region.width / (right - left))
 
     def moments_at(self, xs: Floats) -> Floats:
-        (left, right), line = self._frames, self.shown.line
-        frames = left + xs * (right - left) / self.region.width
-        return moments_at(line.warp or (), frames / fps_of(self.shown.scene) - line.origin)
+        line = self.shown.line
+        return moments_at(line.warp or (), self.frame_at(xs) / fps_of(self.shown.scene) - line.origin)
+
+    def frame_at(self, x: Any) -> Any:
+        left, right = self._frames
+        return left + x * (right - left) / self.region.width
 
     def moment_at(self, x: float) -> float:
         return float(self.moments_at(np.array(float(x))))
@@ -97,7 +100,8 @@ class Band:
 def band_of(context: Any) -> Band | None:
     """None where this region shows none."""
     is_editing, is_sequencer = edit_mode.is_on(context.area), context.area.type == "SEQUENCE_EDITOR"
-    if context.region.type == "WINDOW" and (is_editing or (settings_of(context).show_cues and edit_mode.has_takes())):
+    is_wanted = is_editing or (settings_of(context).show_cues and edit_mode.has_takes())
+    if is_wanted and context.region.type == "WINDOW" and edit_mode.shows_time(context.area):
         with suppress(LipSyncError):
             shown = shown_line(context)
             if shown.scene == ((is_sequencer and sequencer_scene()) or context.scene):

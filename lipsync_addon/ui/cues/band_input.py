@@ -1,10 +1,12 @@
 """The mouse and the keys in Edit Words: select, drag, scale, retype, mark and delete."""
 
+import re
 import time
 from contextlib import ExitStack
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.app.translations import pgettext_iface
 from bpy.props import StringProperty
 from bpy.types import Context, Event
@@ -21,7 +23,8 @@ from .overlay import Preview, previews
 from .vocalisations import MENU
 
 HEARD_SECONDS = 0.1  # of sound, at a moving edge
-FINE = 0.1  # of the pointer's travel, with Shift held
+FINE = 0.1  # of the pointer's travel with Shift held, which also stops the snapping to frames
+_NUMBER = re.compile(r"-?[0-9]{0,6}(?:\.[0-9]{0,6})?")
 _KEYS: tuple[tuple[str, str, str, dict[str, bool]], ...] = (
     ("DRAG", "LEFTMOUSE", "PRESS", {}),
     ("EXTEND", "LEFTMOUSE", "PRESS", {"shift": True}),
@@ -88,6 +91,8 @@ class LIPSYNC_OT_band_input(bpy.types.Operator):
     def modal(self, context: Any, event: Event) -> set[Any]:
         if event.type == "MOUSEMOVE":
             self._follow_pointer(context, event)
+        elif event.value == "PRESS" and (event.type == "BACK_SPACE" or event.ascii):
+            self._type(context, event.ascii.replace(",", "."))
         elif event.type in ("ESC", "RIGHTMOUSE"):
             self.cancel(context)
             return {"CANCELLED"}
@@ -120,7 +125,7 @@ class LIPSYNC_OT_band_input(bpy.types.Operator):
     def _begin(self, context: Any, band: Band, tier: str, places: range, part: str, x: float) -> set[Any]:
         self._band, self._tier, self._items, self._part = band, tier, band.shown.items(tier, places), part
         self._first_x = self._last_x = self._x = x
-        self._has_moved, self._heard_at = False, 0.0
+        self._has_moved, self._heard_at, self._typed, self._snaps = False, 0.0, "", True
         previews[:] = [Preview(band.shown.take, tier, Span.of(self._items))]
         context.window.cursor_modal_set("MOVE_X")
         context.window_manager.modal_handler_add(self)
@@ -128,21 +133,48 @@ class LIPSYNC_OT_band_input(bpy.types.Operator):
         return {"RUNNING_MODAL"}
 
     def _follow_pointer(self, context: Any, event: Event) -> None:
-        band, span, x = self._band, Span.of(self._items), event.mouse_x - self._band.region.x
+        band, x = self._band, event.mouse_x - self._band.region.x
         self._x, self._last_x = self._x + (x - self._last_x) * (FINE if event.shift else 1), x
         self._has_moved |= abs(x - self._first_x) > context.preferences.inputs.drag_threshold_mouse * band.scale
-        if not self._has_moved:
-            return
-        held = band.moment_at(self._first_x)
-        by, outward = round(band.moment_at(self._x) - held, 3), 1 if held > sum(span) / 2 else -1
-        edges = {"MOVE": (by, by), "START": (by, 0), "END": (0, by), "SCALE": (-by * outward, by * outward)}
-        take, now = moved(band.shown.take, self._items, *edges[self._part])
+        self._snaps = not event.shift
+        if self._has_moved:
+            self._preview(context)
+
+    def _type(self, context: Any, character: str) -> None:
+        """As in Blender's own moves, a minus at any time changes the sign."""
+        typed = self._typed + character if character else self._typed[:-1]
+        if character == "-":
+            typed = f"-{self._typed}".removeprefix("--")
+        if _NUMBER.fullmatch(typed):
+            self._typed, self._has_moved = typed, True
+            self._preview(context)
+
+    def _edges_by(self) -> tuple[float, float]:
+        """A move is by whole frames, which keeps a word in step within itself. An edge goes to a whole frame."""
+        band, span, part = self._band, Span.of(self._items), self._part
+        number = float(self._typed) if self._typed.strip("-.") else None
+        if part == "SCALE":
+            held = band.moment_at(self._first_x)
+            by = round(band.moment_at(self._x) - held, 3) * (1 if held > sum(span) / 2 else -1)
+            by = by if number is None else (abs(number) - 1) * (span.end - span.start) / 2
+            return -by, by
+        frames = band.frame_at(self._x) - band.frame_at(self._first_x) if number is None else number
+        snaps = self._snaps and number is None
+        frames = round(frames) if snaps and part == "MOVE" else frames
+        by = band.shown.after_frames(span.end if part == "END" else span.start, frames, snaps and part != "MOVE")
+        return by * (part != "END"), by * (part != "START")
+
+    def _preview(self, context: Any) -> None:
+        band, span = self._band, Span.of(self._items)
+        take, now = moved(band.shown.take, self._items, *self._edges_by())
         if now != previews[0].span and time.monotonic() - self._heard_at > HEARD_SECONDS / 2:
             self._heard_at, start = time.monotonic(), now.end - HEARD_SECONDS if self._part == "END" else now.start
             audition.play(band.shown.line, start, start + HEARD_SECONDS)
         previews[:] = [Preview(take, self._tier, now)]
-        start_by, end_by = (f"{1000 * (new - old):+.0f}" for new, old in zip(now, span, strict=True))
-        status = Message("Start {start} ms, end {end} ms (Shift: finer, Esc: stop)", start=start_by, end=end_by)
+        start_by, end_by = (f"{by:+.1f}" for by in np.diff(band.shown.frames_at(np.array([span, now])), axis=0)[0])
+        status = Message(
+            "Start {start}, end {end} frames (type a number, Shift: finer, Esc: stop)", start=start_by, end=end_by
+        )
         context.workspace.status_text_set(status.render(pgettext_iface))
         redraw()
 

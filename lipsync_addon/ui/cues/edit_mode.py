@@ -13,33 +13,33 @@ from ..base import Operator
 from .shown_line import shown_line
 
 # Blender 4.5 has a class of its own for the Timeline's menus.
-_MENUS = ("DOPESHEET_MT_editor_menus", "TIME_MT_editor_menus", "SEQUENCER_MT_editor_menus")
+_MENUS = ("DOPESHEET_MT_editor_menus", "TIME_MT_editor_menus", "GRAPH_MT_editor_menus", "SEQUENCER_MT_editor_menus")
 RULER, LOWEST = 24, 12  # pixels at an interface scale of 1, of the ruler and of a row that is squeezed in
 
 _spaces: set[int] = set()  # not stored, so that no file opens in the mode and no undo step enters it
 
 
 def is_on(area: Any) -> bool:
-    return bool(area and area.spaces.active) and area.spaces.active.as_pointer() in _spaces
+    return bool(area and area.spaces.active) and shows_time(area) and area.spaces.active.as_pointer() in _spaces
 
 
 def has_takes() -> bool:
     return next(take_store.entries(), None) is not None
 
 
-def _shows_time(area: Any) -> bool:
+def shows_time(area: Any) -> bool:
     is_sequencer = area.type == "SEQUENCE_EDITOR" and area.spaces.active.view_type != "PREVIEW"
-    return bool(is_sequencer or area.type == "DOPESHEET_EDITOR")
+    return bool(is_sequencer or area.type == "DOPESHEET_EDITOR" or area.ui_type == "FCURVES")
 
 
 def _area_of(context: Any) -> Any:
     """The editor that the button is in, or else the one that is in the mode, or else the largest."""
-    areas = filter(_shows_time, context.screen.areas if context.screen else ())
+    areas = filter(shows_time, context.screen.areas if context.screen else ())
     return max(areas, key=lambda area: (area == context.area, is_on(area), area.width * area.height), default=None)
 
 
 class LIPSYNC_OT_edit_words(Operator):
-    """Select, drag, retype and delete words in the Timeline or Sequencer, instead of keys or strips"""
+    """Select, drag, retype and delete words in the Timeline, Graph Editor or Sequencer, instead of keys or strips"""
 
     bl_idname = "lipsync.edit_words"
     bl_label = "Edit Words"
@@ -47,7 +47,7 @@ class LIPSYNC_OT_edit_words(Operator):
 
     def run(self, context: Any) -> None:
         if not (area := _area_of(context)):
-            raise LipSyncError("Open a Timeline, Dope Sheet or Sequencer first")
+            raise LipSyncError("Open a Timeline, Dope Sheet, Graph Editor or Sequencer first")
         if not is_on(area):
             shown_line(context)  # raises if there are no words to edit
         _spaces.symmetric_difference_update([area.spaces.active.as_pointer()])
@@ -60,7 +60,7 @@ def draw_switch(layout: Any, context: Context) -> None:
 
 
 def _draw_in_header(menu: Any, context: Any) -> None:
-    if is_on(context.area) or (has_takes() and _shows_time(context.area)):
+    if is_on(context.area) or (has_takes() and shows_time(context.area)):
         menu.layout.separator()
         draw_switch(menu.layout, context)
         if is_on(context.area):

@@ -1,8 +1,9 @@
-"""Draws the current line in the Timeline and the Sequencer: its cues, words, laughs, loudness and turns."""
+"""Draws the current line in the editors that show time: its cues, words, laughs, loudness and turns."""
 
 import colorsys
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import product
 from typing import Any, NamedTuple
 
 import blf
@@ -54,8 +55,10 @@ previews: list[Preview] = []  # one, during a drag
 
 
 def register(undo: ExitStack) -> None:
-    keys, strips = bpy.types.SpaceDopeSheetEditor, bpy.types.SpaceSequenceEditor
-    stages: Any = ((keys, "PRE_VIEW"), (keys, "POST_PIXEL"), (strips, "POST_PIXEL"))
+    stages: Any = [
+        *product((bpy.types.SpaceDopeSheetEditor, bpy.types.SpaceGraphEditor), ("PRE_VIEW", "POST_PIXEL")),
+        (bpy.types.SpaceSequenceEditor, "POST_PIXEL"),
+    ]
     for space, stage in stages:
         undo.callback(space.draw_handler_remove, space.draw_handler_add(_draw, (stage,), "WINDOW", stage), "WINDOW")
 
@@ -113,7 +116,7 @@ def _draw(stage: str) -> None:
     """Outside Edit Words the band is drawn before the keys, so that it can hide none."""
     context: Any = bpy.context
     is_editing, region = edit_mode.is_on(context.area), context.region
-    is_behind = not is_editing and context.area.type == "DOPESHEET_EDITOR"
+    is_behind = not is_editing and context.area.type != "SEQUENCE_EDITOR"
     if is_behind != (stage == "PRE_VIEW") or not (band := band_of(context)):
         return
     if previews:

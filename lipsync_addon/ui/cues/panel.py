@@ -17,7 +17,6 @@ from .shown_line import ShownLine, shown_line
 from .vocalisations import MENU
 
 ROWS, WORD_ROWS = 7, 5
-NUDGE = 0.02  # seconds
 NUDGES = (("Start", 1, 0), ("Move", 1, 1), ("End", 0, 1))
 AMOUNT_STEP = 0.25
 
@@ -80,7 +79,8 @@ def _draw_selection(layout: Any, shown: ShownLine) -> None:
         column = row.column(align=True)
         column.label(text=label)
         pair = column.grid_flow(columns=2, even_columns=True, align=True)
-        for seconds, arrow in ((-NUDGE, "◀"), (NUDGE, "▶")):
+        for frames, arrow in ((-1, "◀"), (1, "▶")):
+            seconds = shown.after_frames(shown.tier(tier)[places[0]].start, frames)
             is_one_cue = tier == "cues" and len(places) == 1
             nudge = pair.operator(
                 "lipsync.nudge_cue" if is_one_cue else "lipsync.move_selection", text=arrow, translate=False

@@ -124,6 +124,11 @@ class ShownLine:
     def time_at(self, frame: float) -> float:
         return self.line.moment_at(frame / fps_of(self.scene))
 
+    def after_frames(self, moment: float, frames: float, to_whole: bool = False) -> float:
+        """The seconds of the source from a moment to so many frames later, or to the whole frame nearest there."""
+        frame = float(self.frames_at(np.array(moment))) + frames
+        return round(self.time_at(round(frame) if to_whole else frame) - moment, 6)
+
     def frame_of(self, item: Any) -> int:
         """The frame nearest to the middle of what is heard of a word or a cue."""
         start, end = self.line.heard
