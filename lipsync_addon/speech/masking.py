@@ -15,7 +15,7 @@ MASKED_DB, CLEAR_DB = 12, 18  # by which the loudest tenth of a second nearby ex
 LONGEST_GAP, HELD = 60, 20  # frames
 CLEAR_CONSONANT, LEAST_CLEAR, PASSAGE = 0.8, 10, 1500  # a probability, in so many frames within so many
 SHORTEST_MUSIC = 800  # frames. A short line in noise may well have no clear consonant
-_CONSONANTS = slice(PAUSE + 1, NUMBER["n"])  # without the nasals and glides, which an instrument can be like
+_CONSONANTS = slice(PAUSE + 1, NUMBER["n"])  # without n, l, r and the glides, which an instrument can be like
 STEADY_DB = 0.25
 _TENTH, _REACH, _STEADY_REACH = 10, 20, 5  # frames; tenths to each side
 

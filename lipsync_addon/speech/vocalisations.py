@@ -21,7 +21,7 @@ from .words import Said
 # A character's strip is that character's voice, and the network has heard few real laughs. So a doubt goes their way.
 ODDS = 4
 GAIN = 0.15  # a frame's share of what a change between pause, speech and such a sound costs
-LONGEST_GAP, SHORTEST = 40, 12  # frames
+LONGEST_GAP, LONGEST_MURMUR, SHORTEST = 40, 60, 12  # frames
 AMID = 0.45  # the share of such a sound around a syllable, and its odds within it, that make them one
 WORDS = 0.2  # the share of consonants in speech
 LEAST_NAMED = 0.02  # the probability of any voice, under which a named sound is only music or noise
@@ -34,6 +34,7 @@ UNDER_SPEECH_DB = -32  # from the speech nearby, under which a sound is only a b
 BREATH_REACH, NEAR = 150, 300  # frames from a breath to its speech; and that count as nearby
 _SPEECH, _VOICE = 1, 2
 _CONSONANTS = slice(PAUSE + 1, NUMBER["hh"])
+_OBSTRUENTS = [NUMBER[phone] for phone in ("p", "b")] + list(range(NUMBER["f"], NUMBER["n"]))
 _BREATH = KINDS.index(BREATH)
 _ANY = "any"
 _CHOICES = {_ANY: tuple(MANNERS), CRY: ("scream", "sigh", "yawn", "grunt", "roar")}
@@ -77,10 +78,14 @@ def _unnamed(heard: Heard, free: Mask) -> Iterator[Said]:
     voice, speech = odds.sum(axis=1), 1 - probabilities[:, PAUSE]
     gains = np.column_stack([(1 - voice - speech).clip(0), speech, ODDS * voice * free])
     path = best_path(GAIN * gains / (gains.sum(axis=1, keepdims=True) + 1e-9))
-    # A syllable that is half heard amid a laugh is a part of it.
+    # A syllable that is half heard amid a laugh is a part of it, and so is a murmur that runs into a yawn.
     amid = smoothed((path == _VOICE).astype(float), 1, FRAME_RATE)
     for start, end in runs(path == _SPEECH, bridging=SHORTEST):
-        if end - start < LONGEST_GAP and amid[start:end].mean() + voice[start:end].mean() > AMID:
+        is_amid = end - start < LONGEST_GAP and amid[start:end].mean() + voice[start:end].mean() > AMID
+        is_murmur = end - start < LONGEST_MURMUR and probabilities[start:end, _OBSTRUENTS].sum(axis=1).max() < 0.5
+        if is_amid or (
+            is_murmur and end + LONGEST_GAP <= len(path) and (path[end : end + LONGEST_GAP] == _VOICE).all()
+        ):
             path[start:end][free[start:end]] = _VOICE
     is_speech = path == _SPEECH
     for start, end in runs(~is_speech & free):
@@ -93,7 +98,7 @@ def _unnamed(heard: Heard, free: Mask) -> Iterator[Said]:
             loudest = np.percentile(level[near][is_speech[near]], 90) if is_speech[near].any() else -np.inf
             leads_in = is_speech[span.stop : span.stop + BREATH_REACH].any()
             rise = peak - np.percentile(level[max(span.start - FRAME_RATE, 0) : span.stop + FRAME_RATE], 10)
-            is_sure = voice[span].mean() > np.interp(rise, *SURE)
+            is_sure = (voice[span] + speech[span]).mean() > np.interp(rise, *SURE)
             if leads_in and (sums[_BREATH] > sums.sum() / 3 or peak < loudest + UNDER_SPEECH_DB):
                 yield Said(span.start, span.stop, BREATH)
             elif peak > max(loudest + UNDER_SPEECH_DB, FAINTEST_DB) and is_sure:
