@@ -11,7 +11,7 @@ from ..core.vocalisations import KINDS
 from . import network
 from .features import BANDS, FRAME_RATE, WIDE_EDGES, Samples, measure, normalise, wide_bands
 from .masking import is_steady
-from .phones import PAUSE, PHONES
+from .phones import PAUSE, PHONES, make_pause
 
 Progress = Callable[[float], None]
 # Gives what a function returns for each job, in order, perhaps from other processes. It is told each job's seconds.
@@ -66,7 +66,7 @@ def hear(samples: Samples, rate: float, progress: Progress, spread: Spread = one
         if span.start < reached:
             window[:OVERLAP] += (1 - _FADE) * (probabilities[span.start : reached] - window[:OVERLAP])
         probabilities[span], reached = window, span.stop
-    probabilities[is_steady(level)] = np.arange(probabilities.shape[1]) == PAUSE
+    make_pause(probabilities, is_steady(level))
     own = slice(MARGIN, MARGIN + frames)
     phones, vocalisations = probabilities[own, : len(PHONES)], probabilities[own, len(PHONES) :]
     phones[:, PAUSE] += vocalisations.sum(axis=1)

@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..core.arrays import Floats32, Indices, Mask, runs
 from ..core.visemes import SILENT_DB
 from .matrices import product
-from .phones import BEST, CLOSURES, ENGLISH_VOWELS, NUMBER, PAUSE
+from .phones import BEST, CLOSURES, ENGLISH_VOWELS, NUMBER, PAUSE, make_pause
 
 PAUSE_ODDS = 0.25
 CLOSURE_ODDS = 0.6  # a closure that is only half heard under a band is no better than chance
@@ -22,8 +22,7 @@ _TENTH, _REACH, _STEADY_REACH = 10, 20, 5  # frames; tenths to each side
 
 def doubt_pauses(probabilities: Floats32, level: Floats32) -> None:
     """Under a band, not hearing a voice that was there a moment ago says little. Changes `probabilities` in place."""
-    sure = np.pad(probabilities[:, PAUSE] < 1 - SURE, NEAR)
-    near = np.convolve(sure, np.ones(2 * NEAR + 1), "valid") / SURE_FRAMES
+    near = _nearby(probabilities[:, PAUSE] < 1 - SURE, NEAR) / SURE_FRAMES
     hidden = masked(level)
     probabilities[:, PAUSE] *= PAUSE_ODDS ** (np.minimum(near, 1) * hidden)
     probabilities[:, CLOSURES] *= CLOSURE_ODDS ** hidden[:, None]
@@ -34,19 +33,19 @@ def rule_out_instruments(probabilities: Floats32, level: Floats32, settled: Mask
     """A lead guitar can be heard as vowels, but hardly as clear consonants. Changes `probabilities` in place."""
     is_masked = masked(level) > 0.5
     is_clear = product(probabilities[:, _CONSONANTS], BEST[_CONSONANTS]).max(axis=1) > CLEAR_CONSONANT
-    is_played = is_masked & (_nearby(is_masked) > SHORTEST_MUSIC) & (_nearby(is_clear) < LEAST_CLEAR) & ~settled
-    probabilities[is_played] = np.arange(probabilities.shape[1]) == PAUSE
+    is_music = is_masked & (_nearby(is_masked, PASSAGE) > SHORTEST_MUSIC)
+    make_pause(probabilities, is_music & (_nearby(is_clear, PASSAGE) < LEAST_CLEAR) & ~settled)
 
 
-def _nearby(frames: Mask) -> Indices:
-    totals = np.r_[0, np.cumsum(np.pad(frames, PASSAGE))]
-    return np.asarray(totals[2 * PASSAGE + 1 :] - totals[: len(frames)])
+def _nearby(frames: Mask, reach: int) -> Indices:
+    """How many are true within `reach` to each side."""
+    totals = np.r_[0, np.cumsum(np.pad(frames, reach))]
+    return np.asarray(totals[2 * reach + 1 :] - totals[: len(frames)])
 
 
 def is_steady(level: Floats32) -> Mask:
     """The frames of a hum. No voice holds its level so exactly for a second."""
-    is_middle = _ranges(level, _STEADY_REACH) < STEADY_DB
-    around = np.convolve(np.pad(is_middle, _STEADY_REACH), np.ones(2 * _STEADY_REACH + 1), "valid")
+    around = _nearby(_ranges(level, _STEADY_REACH) < STEADY_DB, _STEADY_REACH)
     return np.asarray((around.repeat(_TENTH)[: len(level)] > 0) & (level > SILENT_DB))
 
 

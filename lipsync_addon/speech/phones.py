@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..core.arrays import Floats32, Mask
 from ..core.phones import BREATH, GLIDES, SHAPE_OF
 from ..core.visemes import SILENCE, VISEMES
 
@@ -38,6 +39,10 @@ TONGUE_TIP = [NUMBER[phone] for phone in ("t", "d", "n", "l", "rr", "ts")]
 # [phone, viseme]: whether it is the best shape, and whether it is a possible one.
 BEST = np.array([[viseme == shapes.split()[0] for viseme in VISEMES] for shapes in SHAPES_OF.values()], np.float32)
 POSSIBLE = np.array([[viseme in shapes.split() for viseme in VISEMES] for shapes in SHAPES_OF.values()], np.float32)
+
+
+def make_pause(probabilities: Floats32, frames: Mask | slice) -> None:
+    probabilities[frames] = np.arange(probabilities.shape[1]) == PAUSE
 
 
 def from_arpabet(text: str) -> Pronunciation:

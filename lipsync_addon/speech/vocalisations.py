@@ -13,7 +13,7 @@ from .decoding import best_path
 from .features import FRAME_RATE, brightness_of
 from .guidance import LEEWAY, Followed
 from .hearing import Heard
-from .phones import NUMBER, PAUSE
+from .phones import NUMBER, PAUSE, make_pause
 from .text import Script
 from .text.vocalisations import CRY
 from .words import Said
@@ -54,7 +54,7 @@ def find(heard: Heard, pitch: Signal, script: Script, followed: Followed) -> lis
         for sound in found
     ]
     for first, end, *_ in found:
-        heard.probabilities[first:end] = np.arange(heard.probabilities.shape[1]) == PAUSE
+        make_pause(heard.probabilities, slice(first, end))
         followed.settled[first:end] = True
     return found
 
