@@ -93,6 +93,9 @@ class Ann:
     def face_rig(self):
         return FaceRig(controls(FACE_ROWS))
 
+    def on_constraints(self, rig):
+        return rig
+
     def mapping_digest(self):
         return self.setup
 

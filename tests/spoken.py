@@ -3,6 +3,7 @@
 import numpy as np
 
 from lipsync_addon.core.timeline import Cue, Signal, Turn, Word
+from lipsync_addon.core.visemes import CONSONANTS, VOWELS
 
 SHAPES_OF = {"map": ("PP", "aa", "PP"), "nap": ("nn", "aa", "PP"), "too": ("DD", "ou"), "sea": ("SS", "ih")}
 
@@ -35,3 +36,12 @@ def monologue(seconds, accent=5):
     times = np.arange(0, seconds, 0.01)
     pitch = Signal(times, 120 * 2 ** (accent / 12 * (abs((times - 0.5) % 3.3 - 1.35) < 0.15)))
     return {"cues": tuple(cues), "words": tuple(Word(at, at + 0.3, "da") for at in starts), "pitch": pitch}
+
+
+def babble(seconds):
+    """Random syllables of all the shapes, as quick as speech."""
+    rng, cues, time = np.random.default_rng(0), [], 0.5
+    while time < seconds - 0.5:
+        for shapes, lengths in ((("PP", "DD", *CONSONANTS), (0.06, 0.11)), (VOWELS, (0.07, 0.2))):
+            cues.append(Cue(time, time := round(time + rng.uniform(*lengths), 2), str(rng.choice(shapes))))
+    return {"cues": tuple(cues)}

@@ -21,6 +21,7 @@ SCENES = {
     "motion-panel": ("motion",),
     "face-panel": ("face",),
     "mapping-panel": ("mapping",),
+    "controls": ("output",),
 }
 
 
@@ -48,6 +49,18 @@ def set_up_dialogue(first: bpy.types.Object) -> None:
     strips["goodbye"].sound_offset = 0.2  # to show a line that is out of date
 
 
+def show_controls() -> w.Turns:
+    space = w.area("VIEW_3D").spaces.active
+    space.overlay.show_overlays, space.region_3d.view_location = True, (1.6, 0, 1.9)
+    space.region_3d.view_distance *= 1.5
+    space.overlay.show_ortho_grid = space.overlay.show_relationship_lines = False
+    with w.inside("VIEW_3D"):
+        bpy.ops.lipsync.select_controls()
+    w.area("DOPESHEET_EDITOR").ui_type = "DOPESHEET"
+    w.area("DOPESHEET_EDITOR").spaces.active.show_region_channels = True
+    w.area("DOPESHEET_EDITOR").spaces.active.dopesheet.show_expanded_summary = True
+
+
 def take(name: str) -> w.Turns:
     scene = bpy.context.scene
     if name.endswith("-ja"):
@@ -59,6 +72,7 @@ def take(name: str) -> w.Turns:
         bpy.ops.lipsync.add_sample()
         character = bpy.context.active_object
         scene.frame_end, scene.lipsync.face.enabled = 160, name == "face-panel"
+        scene.lipsync.controls = name == "controls"
         if name == "dialogue":
             set_up_dialogue(character)
         else:
@@ -76,7 +90,9 @@ def take(name: str) -> w.Turns:
         w.area("DOPESHEET_EDITOR").type = "SEQUENCE_EDITOR"
     timeline = "SEQUENCE_EDITOR" if name == "dialogue" else "DOPESHEET_EDITOR"
     yield from w.open_tab()
-    yield from w.heighten(timeline, 140 if name == "dialogue" else 70)
+    if name == "controls":
+        yield from show_controls()
+    yield from w.heighten(timeline, {"dialogue": 140, "controls": 190}.get(name, 70))
     with w.inside(timeline):
         bpy.ops.sequencer.view_all() if name == "dialogue" else bpy.ops.anim.scene_range_frame()
         if name.startswith("window"):

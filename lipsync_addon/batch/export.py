@@ -10,6 +10,8 @@ from typing import Any
 
 import bpy
 
+from ..blender.board.wiring import unwire
+from ..blender.keys.ownership import Ownership
 from ..blender.process.temporary import temporary_folder
 from ..blender.rig.character import parts_and_armatures
 from ..blender.rig.detect.inventory import shape_keys
@@ -25,6 +27,7 @@ _NAMED = re.compile(r'(?:pose\.bones|key_blocks)\["((?:[^"\\]|\\.)*)"\]')
 @contextmanager
 def _exporting(scene: Any, character: bpy.types.Object, path: Path) -> Iterator[tuple[str, str]]:
     """The file to write and the collection to export. What the exporter writes beside the file goes with it."""
+    unwire(parts_and_armatures(character), None, Ownership(character))  # the takes are plain keys
     collection = bpy.data.collections.new(character.name)
     scene.collection.children.link(collection)
     for part in parts_and_armatures(character):

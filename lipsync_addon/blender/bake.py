@@ -8,20 +8,24 @@ import bpy
 
 from ..core.edits.cues import overlapping
 from ..core.messages import LipSyncError, Message
+from ..core.mouth.movements import JAW_OPEN, ROUND
 from ..core.settings import Settings
 from ..core.steps import Pause, Steps, finish
+from ..keys import keyframes as k
+from ..mapping.phone_rows import still
 from ..pipeline import bake as pipeline
 from ..pipeline.line import Line
 from ..pipeline.load_takes import Hearing
 from ..pipeline.plan import Plan
 from ..pipeline.repeats import left_speaking
 from ..pipeline.report import Report, left_locked
+from ..pipeline.shot import NATURAL_COLUMNS
 from ..upgrade import keys1, migration
 from . import new_takes
 from .audio.analysis import hearing_of
 from .changes import check, prepare, write
 from .keys import records
-from .keys.mouth_check import check_mouth_moves
+from .keys.mouth_check import Motion, check_mouth_moves
 from .keys.writer import save_records
 from .rig import end_preview
 from .rig.character import hierarchy_read_once
@@ -95,6 +99,14 @@ def follow(orders: Sequence[Order], is_edited: Callable[[Line], bool]) -> Steps[
 
 
 def _carry_out(plans: dict[Plan, Reading], hearing: Hearing) -> Steps[Report]:
+    try:
+        return (yield from _bake_and_write(plans, hearing))
+    finally:
+        for reading in plans.values():
+            reading.controls.abandon()
+
+
+def _bake_and_write(plans: dict[Plan, Reading], hearing: Hearing) -> Steps[Report]:
     readings = list(plans.values())
     changes, report = yield from pipeline.bake(list(plans), hearing, lambda plan: check(plans[plan], plan))
     edits = yield from prepare(readings, changes)
@@ -106,15 +118,24 @@ def _carry_out(plans: dict[Plan, Reading], hearing: Hearing) -> Steps[Report]:
             )
         scene, character, settings, _ = reading.order
         were_chosen = bool(settings.preset or stored_text(character))
-        report.notes += check_mouth_moves(scene, character, change.mouths, were_chosen)
+        report.notes += check_mouth_moves(scene, character, _motion(reading, change), were_chosen)
 
     sources = readings[0].sources if readings else Sources()
     sources.takes.store(hearing.fresh)
     sources.takes.store_uses(line for plan in plans for group in plan.redone for line in group if line.can_be_read)
     measure_strips.keep(line for plan in plans for group in plan.redone for line in group)
     sources.keep_ids({line.line.id for change in changes for line in change.spoken})
-    report.notes += yield from write(edits, puts_aside=True)
+    report.notes += yield from write(edits, is_clear=False)
     return report
+
+
+def _motion(reading: Reading, change: pipeline.Change) -> list[Motion]:
+    """What the rig's own controls are to do. A board that is there already has been checked."""
+    if not reading.order.settings.controls:
+        keyed = (each for line in change.mouths for each in line.speech.items()) if not reading.controls.obj else ()
+        return [(address, channel, keys[:, k.VALUE]) for address, (channel, keys) in keyed]
+    posed = reading.rig(NATURAL_COLUMNS).channels(still("aa", "ou", JAW_OPEN, ROUND)) if reading.controls.is_new else {}
+    return [(address, *each) for address, each in posed.items()]
 
 
 def clear(characters: Sequence[tuple[bpy.types.Scene, bpy.types.Object]]) -> tuple[int, list[Message]]:
@@ -123,7 +144,7 @@ def clear(characters: Sequence[tuple[bpy.types.Scene, bpy.types.Object]]) -> tup
     plans = [reading.plan() for reading in readings]
     changes = list(map(pipeline.clear, plans))
     notes = [note for plan, change in zip(plans, changes, strict=True) for note in left_speaking(plan, change.dropped)]
-    notes += finish(write(finish(prepare(readings, changes)), puts_aside=False))
+    notes += finish(write(finish(prepare(readings, changes)), is_clear=True))
     if locked := [line.name for plan in plans for line in plan.baked.values() if line.locked]:
         notes.append(left_locked(locked))
     return sum(len(change.dropped) for change in changes), notes

@@ -13,6 +13,7 @@ from ..pipeline.plan import Plan
 from ..pipeline.report import kept_polish
 from ..pipeline.shot import NATURAL_COLUMNS, USUAL_COLUMNS
 from .keys.actions import Layer
+from .keys.offsets import update_constraints
 from .keys.ownership import Ownership
 from .keys.preparing import Target, split
 from .keys.writer import Writer
@@ -54,6 +55,8 @@ def prepare(readings: Sequence[Reading], changes: Sequence[Change]) -> Steps[lis
         for polish in change.returning:
             target = polish.address and targets.get(polish.address.owner)
             (target.homeless if target else change.kept).append(polish)
+        spoken = {address for line in change.spoken for address in line.speech}
+        reading.controls.prepare(spoken, reading.own_curves(change.records))
         edits.append(Edit(reading, change, list(targets.values())))
     for target in shared.values():
         yield from target.prepare()
@@ -62,7 +65,9 @@ def prepare(readings: Sequence[Reading], changes: Sequence[Change]) -> Steps[lis
 
 def check(reading: Reading, plan: Plan) -> None:
     """Raises what would stop the bake of a sound, whose columns are known before it is heard."""
-    if any(line.source.is_sound for group in plan.redone for line in group):
+    if plan.shot.settings.controls and plan.redone:
+        reading.board_sliders(with_face=False)
+    elif any(line.source.is_sound for group in plan.redone for line in group):
         is_natural = plan.shot.settings.motion.algorithm in (AUTO, "natural")
         channels = reading.rig(NATURAL_COLUMNS if is_natural else USUAL_COLUMNS).keyed()
         change = Change(plan.records, plan.dropped)
@@ -70,7 +75,7 @@ def check(reading: Reading, plan: Plan) -> None:
             target.check({address[1:]: channel for address, channel in channels.items() if address.owner == owner})
 
 
-def write(edits: Sequence[Edit], puts_aside: bool) -> Steps[list[Message]]:
+def write(edits: Sequence[Edit], is_clear: bool) -> Steps[list[Message]]:
     """All is packed first, while the owners of the curves are still there. A shared target is written once."""
     notes, states, written = list[Message](), [], set[Target]()
     lines = [_own_lines(edit.reading, edit.change) for edit in edits]
@@ -85,14 +90,26 @@ def write(edits: Sequence[Edit], puts_aside: bool) -> Steps[list[Message]]:
     for reading, _, targets in edits:
         if own := [target for target in targets if target not in written]:
             writer = Writer(reading.order.character, own[0].ownership)
-            writer.put_aside(action for target in own if puts_aside for action in target.unsure)
+            writer.put_aside(action for target in own if not is_clear for action in target.unsure)
             yield from writer.write(own)
             written.update(own)
             notes += writer.notes
-    for (reading, change, _), packed in zip(edits, states, strict=True):
+    for edit, packed in zip(edits, states, strict=True):
         if packed:
-            reading.state.save(packed, from_strips=any(line.line.is_strip for line in change.spoken))
+            edit.reading.state.save(packed, from_strips=any(line.line.is_strip for line in edit.change.spoken))
+        if edit.targets or is_clear:
+            notes += _update_additions(edit, is_clear)
     return notes
+
+
+def _update_additions(edit: Edit, is_clear: bool) -> list[Message]:
+    """The constraints and the board, which are there for as long as they have keys."""
+    reading, board = edit.reading, edit.reading.controls
+    for part in dict.fromkeys(reading.parts.values()):
+        if part.pose and not part.library and part != board.obj:
+            update_constraints(part)
+    has_polish = any(each.address and each.address.owner == board.obj for each in reading.state.kept)
+    return board.update(is_clear or any(target.part == board.obj for target in edit.targets), has_polish)
 
 
 def _own_lines(reading: Reading, change: Change) -> set[str]:

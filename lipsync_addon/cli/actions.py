@@ -14,12 +14,14 @@ from ..pipeline.transcripts import is_transcript, transcript_beside
 from .blend import blender, is_open, open_blend, save_output
 from .options import (
     add_face_options,
+    add_key_density,
     add_motion_options,
     add_reading_options,
     check_voice,
     complain,
     expanded,
     face_of,
+    key_density_of,
     located,
     motion_of,
     reading_of,
@@ -54,6 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--all-channels", action="store_true", help="export each take with the still bones too, not only the face"
     )
     parser.add_argument("--force", action="store_true", help="drop the takes' polish, and overwrite an edited output")
+    add_key_density(parser)
     add_reading_options(parser)
     add_motion_options(parser)
     add_face_options(parser)
@@ -67,7 +70,7 @@ def output_file(text: str) -> str:
 
 def run(options: argparse.Namespace) -> int:
     check_voice(options)
-    settings = Settings(motion_of(options), options.preset, face=face_of(options))
+    settings = Settings(motion_of(options), options.preset, face=face_of(options), key_density=key_density_of(options))
     sounds = blender().path.extensions_audio
     from ..batch import actions, export
     from ..blender.scene.lookup import find_character

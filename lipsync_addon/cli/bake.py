@@ -15,11 +15,13 @@ from .blend import open_blend, save_output
 from .options import (
     UsageError,
     add_face_options,
+    add_key_density,
     add_motion_options,
     add_reading_options,
     blend_file,
     check_voice,
     face_of,
+    key_density_of,
     located,
     motion_of,
     number,
@@ -50,6 +52,10 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--preset", metavar="NAME|FILE", help="the rig preset (default: the character's, or detected)")
     parser.add_argument("--transcript", type=Path, metavar="FILE", help="the words of the sound")
     parser.add_argument("--nla", action="store_true", help="write a new Action on an NLA track")
+    parser.add_argument(
+        "--controls", action=argparse.BooleanOptionalAction, help="key a few sliders that drive the whole face"
+    )
+    add_key_density(parser)
     parser.add_argument("--redo", action="store_true", help="with --dialogue, also the strips that are up to date")
     parser.add_argument("--line-strength", type=line_strength, metavar="0..2", help="this line's own; a strip keeps it")
     parser.add_argument("--line-style", choices=["usual", *STYLES], help="this line's own; a strip keeps it")
@@ -86,7 +92,9 @@ def bake_file(options: argparse.Namespace, line_id: str = "") -> "Report":
     check_voice(options)
     # For one line the emotion is that line's, and for a dialogue every character's.
     face = replace(face_of(options), emotion=NEUTRAL, emotion_amount=1.0)
-    settings = Settings(motion_of(options), options.preset, options.nla, face)
+    settings = Settings(
+        motion_of(options), options.preset, options.nla, face, bool(options.controls), key_density_of(options)
+    )
     transcript = read_text(options.transcript) if options.transcript else None
     open_blend(options.blend)
     if options.dialogue:
@@ -115,4 +123,6 @@ def _overridden(options: argparse.Namespace, given: Settings, saved: Settings) -
         given.preset,
         given.nla or saved.nla,
         face_of(options, saved.face),
+        saved.controls if options.controls is None else given.controls,
+        key_density_of(options, saved.key_density),
     )

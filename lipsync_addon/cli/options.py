@@ -42,6 +42,12 @@ def number(text: str) -> float:
     return value
 
 
+def share(text: str) -> float:
+    if not 0 <= number(text) <= 1:
+        raise argparse.ArgumentTypeError("must be from 0 to 1")
+    return number(text)
+
+
 def rate(text: str) -> float:
     if not 1 <= (value := float(text)) <= 1000:
         raise ValueError(text)
@@ -104,6 +110,14 @@ def check_voice(options: argparse.Namespace) -> None:
     voice, count = options.voice or "", options.voices
     if count and (not voice or (voice.isdecimal() and not 1 <= int(voice) <= count)):
         raise UsageError("--voices {count} needs --voice with a number from 1 to {count}", count=count)
+
+
+def add_key_density(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--key-density", type=share, metavar="0..1", help="from the main poses to every pose (1)")
+
+
+def key_density_of(options: argparse.Namespace, usual: float = 1.0) -> float:
+    return usual if options.key_density is None else float(options.key_density)
 
 
 def add_motion_options(parser: argparse.ArgumentParser) -> None:

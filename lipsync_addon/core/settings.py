@@ -59,3 +59,8 @@ class Settings:
     preset: str | None = None  # a name or a file; None is the character's own mapping, or else the detected one
     nla: bool = False  # a new Action on an NLA track instead of the current Action
     face: Face = field(default_factory=lambda: Face(enabled=False))
+    controls: bool = False  # the keys go on a few sliders, which drive the rig
+    key_density: float = 1.0  # from only the main poses at 0, to every pose
+
+    def __post_init__(self) -> None:
+        check_range("key_density", self.key_density, 0, 1)

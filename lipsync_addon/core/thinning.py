@@ -14,6 +14,7 @@ MARGIN = 0.9
 ROUNDS_BEFORE_HALVING = 8
 # Leaves a slope alone where no frame lies between its key and the next.
 DAMPING = 1e-3
+BETWEEN_POSES = 2.2  # tolerances by which all the channels together may stray
 
 
 class Keys(NamedTuple):
@@ -40,7 +41,7 @@ def thin(values: Floats, interpolation: Interpolation, tolerance: float = 0.02, 
         return Keys(np.flatnonzero(keyed), values[keyed], np.zeros(np.count_nonzero(keyed)))
 
     tolerance *= MARGIN
-    fit = _fit_bezier if interpolation == "BEZIER" else _fit_linear
+    fit = _FITS[interpolation]
     keyed[_landmarks(values, tolerance)] = True
     landmarks = keyed.copy()
     frames = _add_keys(values, keyed, fit, tolerance).frames
@@ -58,19 +59,46 @@ def thin(values: Floats, interpolation: Interpolation, tolerance: float = 0.02, 
     return _add_keys(values, keyed, fit, tolerance)
 
 
-def _add_keys(values: Floats, keyed: Mask, fit: Fit, tolerance: float) -> Keys:
+def thin_together(
+    channels: Floats, interpolation: Interpolation, tolerances: Floats, needed: Sequence[int], poses: Sequence[int] = ()
+) -> list[Keys]:
+    """Keys on poses: frames that all the channels share, of which each takes those that it needs.
+
+    Both arrays are [channel, frame]. A tolerance holds on the poses, and between them the channels may stray further.
+    Every channel has a key on the `needed` frames, and may have one on the `poses` that are given.
+    """
+    fit, ends = _FITS[interpolation], np.zeros(channels.shape[1], bool)
+    ends[[0, -1, *needed]] = True
+
+    def fit_all(rows: Floats, frames: Indices) -> tuple[Keys, Floats]:
+        fits = [fit(row, frames) for row in rows]
+        return fits[0][0], np.linalg.norm([error for _, error in fits] / tolerances[:, :-1], axis=0)
+
+    is_pose = ends | (tolerances < tolerances.max(axis=1, keepdims=True)).any(axis=0)
+    is_pose[list(poses)] = True
+    chosen, found = _add_keys(channels, is_pose, fit_all, BETWEEN_POSES).frames, []
+    for values, tolerance in zip(channels, tolerances, strict=True):
+        keyed = ends.copy()
+        if interpolation != "CONSTANT":
+            keyed[chosen[_landmarks(values[chosen], tolerance.max())]] = True
+        found.append(_add_keys(values, keyed, fit, np.where(is_pose, tolerance, np.inf)[:-1], only=is_pose))
+    return found
+
+
+def _add_keys(values: Floats, keyed: Mask, fit: Fit, tolerance: Floats | float, only: Mask | bool = True) -> Keys:
     """Key the worst frame of each segment until all are within the tolerance."""
-    rounds = 0
+    rounds, may_key = 0, np.broadcast_to(only, len(keyed))
     while True:
         keys, error = fit(values, np.flatnonzero(keyed))
-        error = np.abs(error)
+        error = np.abs(error) / tolerance
         worst = np.maximum.reduceat(error, keys.frames[:-1])
-        if not (worst > tolerance).any():
+        if not (worst > 1).any():
             return keys
-        keyed[:-1] |= (error > tolerance) & (error == np.repeat(worst, np.diff(keys.frames)))
+        keyed[:-1] |= (error > 1) & (error == np.repeat(worst, np.diff(keys.frames)))
         rounds += 1
         if rounds > ROUNDS_BEFORE_HALVING:
-            keyed[((keys.frames[:-1] + keys.frames[1:]) // 2)[worst > tolerance]] = True
+            middles = ((keys.frames[:-1] + keys.frames[1:]) // 2)[worst > 1]
+            keyed[middles] |= may_key[middles]
 
 
 def _landmarks(values: Floats, tolerance: float) -> Indices:
@@ -99,6 +127,12 @@ def _extremes(levels: Floats, tolerance: float) -> list[int]:
             found.append(best)
             best, best_level, direction = index, level, change
     return [*found, best]
+
+
+def _fit_constant(values: Floats, frames: Indices) -> tuple[Keys, Floats]:
+    error = values[:-1] - np.repeat(values[frames[:-1]], np.diff(frames))
+    is_new = np.diff(values[:-1], prepend=np.nan) != 0  # a pose that is held needs only its first frame
+    return Keys(frames, values[frames], np.zeros(len(frames))), error * is_new
 
 
 def _fit_linear(values: Floats, frames: Indices) -> tuple[Keys, Floats]:
@@ -138,3 +172,6 @@ def _without_overshoot(slopes: Floats, secants: Floats) -> Floats:
     before, after = np.append(0, secants), np.append(secants, 0)
     steepest = np.where(before * after > 0, 3 * np.minimum(np.abs(before), np.abs(after)), 0)
     return np.asarray(np.sign(after) * (slopes * np.sign(after)).clip(0, steepest))
+
+
+_FITS: dict[Interpolation, Fit] = {"CONSTANT": _fit_constant, "LINEAR": _fit_linear, "BEZIER": _fit_bezier}

@@ -36,6 +36,13 @@ def find_polish(
         yield Polish(line, address, curve.channel, _poses(poses, curve, line, relative), np.stack(ends, axis=1))
 
 
+def as_polish(address: Address, curve: Curve, keys: Floats, line: Baked) -> Polish:
+    """Keys that are to replace the speech, as if the artist had set them. The first and the last stay speech."""
+    keys = k.widened(keys, 0, 0, POSE, 0, 0)
+    ends = [_ends(keys[:-1], k.RIGHT_FRAME, line), _ends(keys[1:], k.LEFT_FRAME, line)]
+    return Polish(line, address, curve.channel, _poses(keys[1:-1], curve, line, False), np.stack(ends, axis=1))
+
+
 def _with_ends(curve: Curve, compared: Comparison, deleted: Mask) -> Floats:
     """The keys with the columns of `written`. Where a span's first or last key is gone, it is put back."""
     expected, rows, changed = compared.expected, compared.rows, compared.changed

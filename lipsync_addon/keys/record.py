@@ -62,6 +62,7 @@ class Baked:
     unsure: bool = False  # its polish cannot be told from its speech
     warp: Warp = ()
     listener: str = ""  # seeds the face between lines
+    shares_polish: bool = False  # among the same shapes of its parts
 
     def played_at(self, moments: Floats) -> Floats:
         """Where its sound was."""

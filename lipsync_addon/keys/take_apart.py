@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
+from ..mapping.face import offsets
 from ..mapping.retarget import Address
 from . import keyframes as k
 from .comparing import compare, rows_of
@@ -28,6 +29,12 @@ def take_apart(record: Record, sound_shifts: Mapping[str, Collection[float]]) ->
     """`sound_shifts` gives, by line, the frames by which its strips have moved since it was baked."""
     if all(map(_is_as_written, record.curves.values())):
         return TakenApart(replace(record, polish=()), set())
+    others = {name: curve for name, curve in record.curves.items() if not offsets.PATH.fullmatch(name[0])}
+    gone = record.curves.keys() - others.keys()
+    if others and gone and not any(len(record.curves[name].now) for name in gone):
+        # Bake Action leaves out the curves of constraints, which is no wish to have the head stand still.
+        rest = take_apart(replace(record, curves=others), sound_shifts).record
+        return TakenApart(rest, {line.key for line in rest.lines})
     moves = _moves(record, sound_shifts)
     lines = [
         move.reclocked(line) if move and move != STILL else line for line, move in zip(record.lines, moves, strict=True)
@@ -57,14 +64,14 @@ def take_apart(record: Record, sound_shifts: Mapping[str, Collection[float]]) ->
     return TakenApart(record, {lines[number].key for number in incomplete if number >= 0})
 
 
-def _has_written_keys(curve: Curve) -> bool:
+def has_written_keys(curve: Curve) -> bool:
     return np.array_equal(curve.now[:, : k.KEY_TYPE + 1], curve.written[:, : k.KEY_TYPE + 1])
 
 
 def _is_as_written(curve: Curve) -> bool:
     """And without polish."""
     written = curve.written
-    return _has_written_keys(curve) and not ((written[:, ROLE] == POSE) | (written[:, REPLACES_NEXT] > 0)).any()
+    return has_written_keys(curve) and not ((written[:, ROLE] == POSE) | (written[:, REPLACES_NEXT] > 0)).any()
 
 
 def _moves(record: Record, sound_shifts: Mapping[str, Collection[float]]) -> list[Move | None]:
@@ -72,7 +79,7 @@ def _moves(record: Record, sound_shifts: Mapping[str, Collection[float]]) -> lis
     found, written, remade = [np.zeros((0, 3))], [np.zeros((0, 2))], [np.zeros(0)]
     for curve in record.curves.values():
         written.append(curve.written[:, [LINE, k.FRAME]])
-        if _has_written_keys(curve):
+        if has_written_keys(curve):
             found.append(np.column_stack([written[-1], curve.now[:, k.FRAME]]))
             continue
         marks, rows = marks_of(curve.now)[0], rows_of(curve)

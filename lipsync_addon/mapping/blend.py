@@ -35,19 +35,21 @@ def share_out(channels: Mapping[str, Floats], present: Collection[str], lips_pre
 
 
 def nearest_shares(mouth: MouthMotion, present: Collection[str], measured: Mapping[str, Lips]) -> dict[str, Floats]:
-    """The same for a mouth: the mix of the present shapes that comes nearest to it.
-
-    Shapes that are all sculpted large or small are partly the character's style, so only half of that is undone.
-    """
-    rows = [row for row in (*SHAPES, *PHONE_ROWS) if row in present]
-    if not rows:
+    """The same for a mouth: the mix of the present shapes that comes nearest to it."""
+    if not (lips := lips_of_rows(present, measured)):
         return {}
+    shares = nearest_mix(mouth, lips)
+    return shares | {SILENCE: np.maximum(1 - np.sum(list(shares.values()), axis=0), 0)}
+
+
+def lips_of_rows(present: Collection[str], measured: Mapping[str, Lips]) -> dict[str, Lips]:
+    """Shapes that are all sculpted large or small are partly the character's style, so only half of that is undone."""
+    rows = [row for row in (*SHAPES, *PHONE_ROWS) if row in present]
     lips = {row: TYPICAL_LIPS[SHAPE_OF_ROW.get(row, row)] for row in rows}
     size = measured["aa"].gap / TYPICAL_LIPS["aa"].gap if "aa" in measured else 0.0
     if _LIKELY_SIZES[0] < size < _LIKELY_SIZES[1]:
         lips |= {row: Lips(*np.divide(measured[row], size**0.5)) for row in rows if row in measured}
-    shares = nearest_mix(mouth, lips)
-    return shares | {SILENCE: np.maximum(1 - np.sum(list(shares.values()), axis=0), 0)}
+    return lips
 
 
 def mixed(amounts: Mapping[str, float], shares: Mapping[str, Floats], ceiling: Floats) -> Floats:

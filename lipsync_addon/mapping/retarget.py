@@ -97,7 +97,7 @@ class Rig:
 
     def _values(self, frames: Frames, presence: Floats | float) -> dict[Control, Floats]:
         frames = with_shapes(frames, self.capture) if self.capture else frames
-        shares, columns = self._shares(frames), {**frames.channels, **(frames.mouth.movements if frames.mouth else {})}
+        shares, columns = self.shares(frames), {**frames.channels, **(frames.mouth.movements if frames.mouth else {})}
         if shares:
             shares[SILENCE] = shares[SILENCE] * presence
         weights = (frames.channels[shape] for shape in SHAPES if shape in frames.channels)
@@ -121,7 +121,8 @@ class Rig:
             values[control] = np.clip(control.start + offset, control.channel.low, control.channel.high)
         return values
 
-    def _shares(self, frames: Frames) -> dict[str, Floats]:
+    def shares(self, frames: Frames) -> dict[str, Floats]:
+        """The weight of each viseme that the rig has."""
         if frames.mouth is None:
             return share_out(split(frames, self.blended).channels, self.blended, self.lips_press)
         if self.blended.isdisjoint(MOUTH_ROWS):

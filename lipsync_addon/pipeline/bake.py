@@ -13,16 +13,20 @@ from ..core.messages import LipSyncError
 from ..core.steps import Steps, aside
 from ..core.timeline import Frames, Take
 from ..keys.record import Baked, Clock, Polish, Record, Spoken
+from ..mapping.board.controls import PRESS_SLIDER, mouth_values, slider_channels
+from ..mapping.board.formulas import fitted_to_visemes
 from ..mapping.retarget import Address, Channels, Rig
+from .board_polish import without_sliders
 from .carry_polish import Carried, carry
 from .face.face_bake import FaceBake
 from .line import Line
 from .lip_seal import sealed
 from .load_takes import Hearing, check_sources
-from .performing import Performance, Speech, perform, place, thinned
+from .performing import Performance, perform, place
 from .plan import Group, Plan
 from .repeats import left_speaking, without_repeats
 from .report import Report, no_speech
+from .thinning import MOUTH, MOUTH_SLIDERS, Speech, closures_of, thinned
 
 LAST_FRAME = 1_048_574  # Blender's own limit
 MANY_CUES = 10_000  # a quarter of an hour of speech
@@ -69,27 +73,21 @@ def bake(plans: Sequence[Plan], hearing: Hearing, check: Callable[[Plan], Any]) 
 
     changes, report = [], Report(notes=list(hearing.notes))
     for plan in plans:
-        spoken, mouth = dict[Line, Spoken](), set[Address]()
-        for group in plan.redone:
-            fps = plan.shot.shown_fps
-            placed = {line: place(line, hearing.takes[line], plan.nudge(line), fps) for line in _heard_of(plan, group)}
-            face = FaceBake(plan, group, placed, hearing, report) if group in plan.face_stretches else None
-            silent = list(filter(hearing.is_silent, placed))
-            report.notes += map(no_speech, silent)
-            speech = {line: Speech() for line in placed}
-            for part in (yield from _played(plan, placed, face)) if len(silent) < len(placed) else ():
-                speech |= part.speech
-                report.add_mouth(plan.shot, next(iter(placed)), part.rig, part.frames if part.moves else None)
-            mouth.update(address for keys in speech.values() for address in keys)
-            whole = without_repeats(plan, (yield from face.joined(speech)) if face else speech, report)
-            report.lines += sum(bool(speech[line] and whole[line]) for line in speech if not plan.is_locked(line))
-            spoken |= _spoken(plan, group, whole)
+        spoken, mouth = yield from _keyed(plan, hearing, report, plan.shot.settings.controls)
+        report.add_lines(plan, spoken)
+        leaves_board = not plan.shot.settings.controls and any(each.owner == plan.shot.board for each in plan.polished)
+        if leaves_board:  # so that the polish finds its place on the sliders first
+            sliders, _ = yield from _keyed(plan, hearing, Report(), on_board=True)
+            spoken = {
+                line: each._replace(speech={**sliders[line].speech, **each.speech}) for line, each in spoken.items()
+            }
         in_place = {old.key for line, old in plan.past.items() if line in spoken and line.origin == old.origin}
         report.notes += left_speaking(plan, plan.dropped - in_place)
         carried = carry(plan, spoken)
         report.add_polish(plan.shot, carried)
-        report.add_lines(plan, spoken)
         changes.append(change := _with_polish(plan, spoken, carried))
+        if leaves_board:
+            change.spoken = [without_sliders(plan, line) for line in change.spoken]
         change.face = {address for line in change.spoken for address in line.speech} - mouth
     _refuse_a_still_mouth(plans, hearing, report)
     return changes, report
@@ -102,12 +100,33 @@ def clear(plan: Plan) -> Change:
     return Change(plan.records, plan.baked.keys() - locked, returning=kept)
 
 
+def _keyed(
+    plan: Plan, hearing: Hearing, report: Report, on_board: bool
+) -> Steps[tuple[dict[Line, Spoken], set[Address]]]:
+    """The keys of each line that is redone, and the numbers that are the mouth's."""
+    spoken, mouth, fps = dict[Line, Spoken](), set[Address](), plan.shot.shown_fps
+    for group in plan.redone:
+        placed = {line: place(line, hearing.takes[line], plan.nudge(line), fps) for line in _heard_of(plan, group)}
+        face = FaceBake(plan, group, placed, hearing, report, on_board) if group in plan.face_stretches else None
+        silent = list(filter(hearing.is_silent, placed))
+        report.notes += map(no_speech, silent)
+        speech = {line: Speech() for line in placed}
+        for part in (yield from _played(plan, placed, face, on_board)) if len(silent) < len(placed) else ():
+            speech |= part.speech
+            report.add_mouth(plan.shot, next(iter(placed)), part.rig, part.frames if part.moves else None)
+        mouth.update(address for keys in speech.values() for address in keys)
+        whole = without_repeats(plan, (yield from face.joined(speech)) if face else speech, report)
+        report.lines += sum(bool(speech[line] and whole[line]) for line in speech if not plan.is_locked(line))
+        spoken |= _spoken(plan, group, whole)
+    return spoken, mouth
+
+
 def _heard_of(plan: Plan, group: Group) -> list[Line]:
     """A locked line still shapes how its neighbours begin and end, unless its source is out of reach."""
     return [line for line in group if not plan.is_locked(line) or plan.can_hear(line)]
 
 
-def _played(plan: Plan, takes: Mapping[Line, Take], face: FaceBake | None) -> Steps[list[_Played]]:
+def _played(plan: Plan, takes: Mapping[Line, Take], face: FaceBake | None, on_board: bool) -> Steps[list[_Played]]:
     """The lines are played as one in each of their styles, and each takes its keys from its own."""
     shot, played, lines, placed = plan.shot, [], list(takes), list(takes.values())
     motions = [line.motion(shot.settings.motion) for line in lines]
@@ -118,13 +137,26 @@ def _played(plan: Plan, takes: Mapping[Line, Take], face: FaceBake | None) -> St
         if max(-frames.first, frames.last) > LAST_FRAME:
             raise LipSyncError("{file} would reach past Blender's last frame", file=lines[0].label)
         rig = plan.character.rig(frames.columns)
-        channels = _retargeted(plan, rig, performance, face)
+        if on_board:
+            channels, tolerance = _on_sliders(plan, rig, frames), MOUTH_SLIDERS
+            sealing = {address[:2] for address in channels if address.path == PRESS_SLIDER.path}
+        else:
+            channels, tolerance = _retargeted(plan, rig, performance, face), MOUTH
+            sealing = rig.sealing if shot.settings.key_density == 1 else {address[:2] for address in channels}
         speech = {}
         if moves := _moves(rig, frames, channels):
-            keys = yield from thinned(performance, channels, len(lines), shot.fps / shot.shown_fps, rig.sealing)
+            keys = yield from thinned(shot, performance, channels, len(lines), tolerance, sealing, closures_of(frames))
             speech = {line: own for line, own, its in zip(lines, keys, motions, strict=True) if its == motion}
         played.append(_Played(speech, rig, frames, moves))
     return played
+
+
+def _on_sliders(plan: Plan, rig: Rig, frames: Frames) -> Channels:
+    values, sliders = (
+        fitted_to_visemes(rig, frames, mouth_values(frames)),
+        plan.character.board_sliders(with_face=False),
+    )
+    return slider_channels(plan.character.board(), sliders, values)
 
 
 def _retargeted(plan: Plan, rig: Rig, performance: Performance, face: FaceBake | None) -> Channels:
@@ -174,6 +206,7 @@ def baked_line(plan: Plan, line: Line, stamp: str, size: int) -> Baked:
         nudge=nudge,
         warp=line.warp or (),
         listener=plan.listener if plan.face_stretches else "",
+        shares_polish=True,
     )
 
 

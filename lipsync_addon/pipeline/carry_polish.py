@@ -30,11 +30,12 @@ class Carried(NamedTuple):
     changed: dict[str, list[int]]  # by line, the frames on which the speech under polish is another
     followed: list[str]  # the lines that have the polish of another file of their take
     wordless: list[tuple[Line, Polish]]  # what was to be carried over to a line, and found no word there
+    set_aside: list[str]  # the lines whose polish waits for plain keys
 
 
 def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
     shot, discarded = plan.shot, {plan.past[line].key for line in plan.afresh if line in plan.past}
-    result, moves, lifted = Carried([], [], [], {}, [], []), [], []
+    result, moves, lifted = Carried([], [], [], {}, [], [], []), [], []
     leaving = plan.dropped - discarded
     astray = {old.key for line, old in plan.past.items() if plan.is_astray(line)}
     for record in plan.records:
@@ -64,7 +65,7 @@ def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
         if polish.address is None:
             if matches or reread or any(others):
                 continue
-        elif plan.character.has(polish.address):
+        elif plan.character.has(polish.address) and not is_for_plain_keys(shot, polish):
             placed, rest = _given_to(shot, polish, chain(matches, others))
             moves += [(_on_version(shot, polish, each.line.digest).line, each) for each in placed if is_lifted]
             result.followed.extend(each.line.name for each in placed if _delay(shot, old, each.line.digest) is not None)
@@ -84,9 +85,16 @@ def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
         if rest:
             holder = matches[0] if matches else replace(old, nudge=_nudge(plan, old.key)) if is_lifted else old
             result.kept.append(replace(_on_version(shot, rest, holder.digest), line=holder))
-            result.newly_kept.extend([holder.name] * (is_lifted and not reread))
+            named = result.set_aside if is_for_plain_keys(shot, polish) else result.newly_kept
+            named.extend([holder.name] * (is_lifted and not reread))
     result.changed.update(_changed_under(plan, spoken, moves))
     return result
+
+
+def is_for_plain_keys(shot: Shot, polish: Polish) -> bool:
+    """Its poses hold the speech, to which the sliders would add it again."""
+    is_plain = polish.address and polish.address.owner != shot.board and not polish.channel.stepped
+    return bool(shot.settings.controls and is_plain)
 
 
 def _nudge(plan: Plan, key: str) -> float:

@@ -1,29 +1,21 @@
-"""From the takes of a group of lines to each line's keys."""
+"""Plays the takes of a group of lines as one, and gives each frame to a line."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask, runs
-from ..core.mouth.movements import PRESS
 from ..core.settings import Motion
-from ..core.steps import Pause, Steps
-from ..core.thinning import thin
-from ..core.timeline import Frames, Interpolation, Take, join
+from ..core.timeline import Frames, Take, join
 from ..keys import keyframes as k
-from ..keys.record import LINE
-from ..mapping.retarget import Address, Channel, Channels
 from ..playback import play
 from .line import Line
 
-TOLERANCE = 0.02
 LONG_SILENCE = 1.0  # seconds of rest that are left to the artist's own animation
 MARGIN = 2  # frames of rest that stay with the speech on each side of one, since a drawing may take one
 FADE = 0.125  # seconds in which the silence shape comes and goes
-
-Speech = dict[Address, tuple[Channel, Floats]]
 
 
 class Performance(NamedTuple):
@@ -44,46 +36,6 @@ def perform(placed: Sequence[Take], heard: Sequence[tuple[float, float]], motion
     spoken = _spoken(frames, fps)
     owners = np.where(spoken, owners_of(heard, placed, frames, fps), -1)
     return Performance(frames, owners, _presence(spoken, 0 if frames.interpolation == "CONSTANT" else FADE * fps))
-
-
-def thinned(
-    performance: Performance,
-    channels: Channels,
-    count: int,
-    stretch: float,
-    sealing: Collection[tuple[Any, str]],
-    closures: Sequence[int] = (),
-    tolerance: float = TOLERANCE,
-) -> Steps[list[Speech]]:
-    """For each of the group's lines, its keys on each channel. `stretch` is frames of keys to a frame of the scene.
-
-    The `sealing` properties are exact at each closure, where their small errors would add up to a gap. The
-    `closures` of frames without a mouth are given as offsets.
-    """
-    frames, owners = performance.frames, performance.lines
-    changes = np.diff(owners, prepend=-1, append=-1) != 0
-    edges, spans = np.flatnonzero((changes[:-1] | changes[1:]) & (owners >= 0)).tolist(), np.cumsum(changes[:-1])
-    shut = runs(frames.mouth.movements[PRESS] == 1) if frames.mouth and frames.interpolation != "CONSTANT" else []
-    exact = [*edges, *closures, *(frame for start, end in shut for frame in (start, end - 1))]
-    speech: list[Speech] = [{} for _ in range(count)]
-    # The teeth and tongue mostly repeat the lips' channels.
-    known: dict[tuple[bytes, bool, float, bool], list[Floats]] = {}
-    for address, (channel, values) in channels.items():
-        seals = address[:2] in sealing
-        if (same := (values.tobytes(), channel.stepped, channel.travel, seals)) not in known:
-            interpolation: Interpolation = "CONSTANT" if channel.stepped else frames.interpolation
-            few = thin(values, interpolation, tolerance * min(channel.travel, 1), exact if seals else edges)
-            keys = k.from_thinned(few, frames.first, interpolation)
-            rows = (keys[:, k.FRAME] - frames.first).astype(np.intp)
-            keys = k.widened(k.retimed(keys, stretch, 0.0), owners[rows], spans[rows])[
-                np.argsort(owners[rows], kind="stable")
-            ]
-            known[same] = np.split(keys, np.searchsorted(keys[:, LINE], np.arange(count)))[1:]
-            yield Pause.BREATH
-        for own, keys in zip(speech, known[same], strict=True):
-            if len(keys):
-                own[address] = channel._replace(idle=float(values[0])) if channel.stepped else channel, keys
-    return speech
 
 
 def _spoken(frames: Frames, fps: float) -> Mask:

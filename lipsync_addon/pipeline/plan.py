@@ -11,8 +11,10 @@ from ..core.arrays import Floats
 from ..core.settings import Motion
 from ..keys.moves import NUDGE
 from ..keys.record import Baked
+from ..keys.share_polish import share_polish
 from ..keys.take_apart import take_apart
-from ..mapping.retarget import Control
+from ..mapping.face.rig import FaceRig
+from ..mapping.retarget import Address, Control
 from .face.gaze import Bearing, all_bearings, face_stamp, frames_around
 from .face.stretches import face_stretches
 from .line import Line
@@ -39,8 +41,8 @@ class Plan:
         self.matches, deleted = match_strips(shot, list(stored.values()))
         shifts = {key: {_slide(stored[key], line) * shot.fps for line in lines} for key, lines in self.matches.items()}
         taken_apart = [take_apart(record, shifts) for record in shot.records]
-        self.records = [each.record for each in taken_apart]
-        self._incomplete = {key for each in taken_apart for key in each.incomplete}
+        self.records, behind = share_polish([each.record for each in taken_apart])
+        self._incomplete = behind.union(*(each.incomplete for each in taken_apart))
 
         # The part with the most speech says where a line's keys are. One that was only skimmed has not moved.
         self._places: dict[str, list[tuple[Baked, float]]] = defaultdict(list)
@@ -79,6 +81,23 @@ class Plan:
     @cached_property
     def own_curves(self) -> OwnCurves:
         return self.character.own_curves(self.records)
+
+    @cached_property
+    def polished(self) -> set[Address]:
+        """The numbers that have polish, with a place or without."""
+        polish = (*self.shot.kept, *(each for record in self.records for each in record.polish))
+        return {each.address for each in polish if each.address}
+
+    @cached_property
+    def face_rig(self) -> FaceRig:
+        """For plain keys. Polish on the curves of the head's own bones holds their motion, so that stays with it."""
+        rig = self.character.face_rig()
+        apart, polished = self.character.on_constraints(rig), {address[:2] for address in self.polished}
+        moved = {each.address[:2] for each in rig.controls} - {each.address[:2] for each in apart.controls}
+        on_bones = (
+            record.owner for record in self.records for path, _ in record.curves if (record.owner, path) in moved
+        )
+        return rig if moved & polished and any(on_bones) else apart
 
     @cached_property
     def evaluated_bearing(self) -> Bearing:
@@ -170,6 +189,8 @@ class Plan:
             if group in self.face_stretches
             else []
         )
+        chosen += [("controls", 1)] * shot.settings.controls
+        chosen += [("key_density", round(float(shot.settings.key_density), 4))] * (shot.settings.key_density != 1)
         return digest_of(sorted(lines), float(shot.fps), float(shot.shown_fps), chosen, shot.settings.nla, *face)
 
     def evaluated_stamp(self, group: Group) -> str:

@@ -61,6 +61,13 @@ class Report:
             self.notes += without_a_word(line, shot.rereadings[digest][1], np.concatenate(parts), shot.shown_fps)
         if carried.newly_kept:
             self.notes.append(kept_polish(carried.newly_kept))
+        if carried.set_aside:
+            self.notes.append(
+                Message(
+                    "Your polish on the plain keys of {names} is kept, and comes back when you turn off Controls",
+                    names=listed(carried.set_aside),
+                )
+            )
         if frames := sorted({frame for frames in carried.changed.values() for frame in frames}):
             self.notes.append(
                 Message(

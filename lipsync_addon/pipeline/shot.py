@@ -13,6 +13,7 @@ from ..core.settings import Settings
 from ..core.timeline import Cue, Take
 from ..core.visemes import SHAPES, TONGUE_UP
 from ..keys.record import Polish, Record
+from ..mapping.board.controls import Slider
 from ..mapping.face.rig import FaceRig
 from ..mapping.retarget import Address, Rig
 from .line import Line
@@ -83,6 +84,15 @@ class Character(Protocol):
 
     def face_rig(self) -> FaceRig: ...
 
+    def on_constraints(self, rig: FaceRig) -> FaceRig:
+        """With the head and the eyes off the curves of their bones, where they can be."""
+
+    def board(self) -> object:
+        """The owner of the sliders' curves. It is made if there is none."""
+
+    def board_sliders(self, with_face: bool) -> Collection[Slider]:
+        """Those that would move anything. Raises if the rig cannot take them."""
+
     def mapping_digest(self) -> str:
         """Of what the artist can set of the mapping."""
 
@@ -113,6 +123,7 @@ class Shot:
     lines: Sequence[Line]  # every strip that plays along with the scene, or the one file
     picked: Collection[Line] | None = None  # None is all its dialogue, of which only what is out of date is redone
     look_at: int | None = None  # the object that the settings name
+    board: object = None  # the owner of its sliders' curves, if it has any
     records: Sequence[Record] = ()
     kept: Sequence[Polish] = ()  # polish that has no place at present
     known: Collection[str] = ()  # the lines that were baked on it from this scene

@@ -8,7 +8,7 @@ import bpy
 
 from ..blender.rig import end_preview
 from ..blender.storage import registration
-from . import dialogue, files, operators, panels, polish, state, translations
+from . import controls, dialogue, files, operators, panels, polish, state, translations
 from .cues import band_input, edit_mode, overlay, vocalisations, voices, words
 from .cues import operators as cue_operators
 from .mapping import drawings, presets, preview, properties
@@ -18,7 +18,7 @@ from .sculpt import operator as make_mouth
 
 # Each class of these modules whose name begins with LIPSYNC_ is registered.
 _MODULES = (
-    *(operators, polish, files, dialogue, make_mouth),
+    *(operators, polish, files, dialogue, controls, make_mouth),
     *(cue_operators, words, vocalisations, voices, edit_mode, band_input),
     *(mapping_operators, drawings, preview, presets, mapping_panel),
 )
@@ -27,7 +27,7 @@ CLASSES = (
     *panels.CLASSES,
     properties.MappingEditor,
 )
-_PARTS = (translations, properties, edit_mode, overlay, band_input)  # registered after the classes
+_PARTS = (translations, controls, properties, edit_mode, overlay, band_input)  # registered after the classes
 
 _undo = ExitStack()  # whatever registers something adds how to take it away again
 

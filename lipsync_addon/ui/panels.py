@@ -20,6 +20,7 @@ from ..playback import STUDY_SETUPS, STYLES
 from . import state
 from .background import BackgroundOperator
 from .context import current_character, current_line, current_settings, picked_strip_name, settings_of
+from .controls import draw_controls
 from .cues.panel import draw_cues
 from .cues.voices import draw_voices
 from .dialogue import STATUS_ICONS, draw_dialogue
@@ -170,6 +171,9 @@ def draw_line(layout: Any, context: Context) -> None:
 
 def draw_output(layout: Any, context: Context) -> None:
     layout.row().prop(settings_of(context), "placement", expand=True)
+    layout.prop(settings_of(context), "key_density")
+    layout.prop(settings_of(context), "controls")
+    draw_controls(layout, context)
     if settings_of(context).source == "DIALOGUE":
         layout.operator("lipsync.bake_all_again", icon="FILE_REFRESH")
     layout.operator("lipsync.export", icon="EXPORT")

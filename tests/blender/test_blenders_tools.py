@@ -61,8 +61,14 @@ def a_strip():
 
 
 def pose(frames=FRAMES, name="Ann"):
-    bones = bpy.data.objects[name].pose.bones
-    turns = over(frames, lambda: [number for bone in bones for number in bone.rotation_quaternion.normalized()])
+    rig = bpy.data.objects[name]
+
+    def turned(bone):
+        return rig.convert_space(
+            pose_bone=bone, matrix=bone.matrix, from_space="POSE", to_space="LOCAL"
+        ).to_quaternion()
+
+    turns = over(frames, lambda: [number for bone in rig.pose.bones for number in turned(bone)])
     return np.hstack([shown(frames, f"{name} Head"), shown(frames, f"{name} Teeth", ["viseme_aa"]), turns])
 
 
@@ -81,6 +87,7 @@ def blocked(scene, tmp_path):
 def baked(blocked):
     api.bake_dialogue(ALIVE)
     animate(block(), {37: 0.33})
+    animate(block(obj="Ann Teeth"), {37: 0.33})
     return pose()
 
 
@@ -166,7 +173,8 @@ def test_only_the_polish_goes_along_with_the_strip_afterwards(baked, tool):
     api.bake_dialogue(weak)
     assert (series("aa", [337]), series("aa", FRAMES).max()) == (pytest.approx(0.33), 0)
     (plan,) = plans_of([Order(bpy.context.scene, ann(), weak)])
-    assert [each.address.path for record in plan.records for each in record.polish] == ['key_blocks["viseme_aa"].value']
+    polished = [each.address.path for record in plan.records for each in record.polish]
+    assert polished == ['key_blocks["viseme_aa"].value'] * 2
 
 
 @pytest.mark.parametrize("tool", [bake_all_frames, bake_some_frames, bake_the_pose])
@@ -182,11 +190,11 @@ def test_resampled_keys_that_were_moved_with_their_strip_are_as_if_baked_there(b
     assert pose(FRAMES + 60) == pytest.approx(blocked, abs=0.002)
 
 
-def test_a_baked_action_with_cleaned_curves_plays_the_same_after_a_bake(baked):
-    bake_action(ann(), 30, 90, clean_curves=True)
-    cleaned = pose(range(30, 91))
+@pytest.mark.parametrize("clear_constraints", [False, True])
+def test_a_baked_action_with_cleaned_curves_plays_the_same_after_a_bake(baked, clear_constraints):
+    bake_action(ann(), 1, 160, clean_curves=True, visual_keying=True, clear_constraints=clear_constraints)
     api.bake_dialogue(ALIVE, redo=True)
-    assert pose(range(30, 91)) == pytest.approx(cleaned, abs=0.005)
+    assert pose(range(30, 91)) == pytest.approx(baked[29:90], abs=0.005)
 
 
 def test_polish_of_resampled_keys_is_kept(baked):
@@ -553,7 +561,7 @@ def test_a_line_that_bake_action_copied_from_its_track_is_kept_and_named(scene, 
     add_strip(tmp_path, "a", 21, seconds=4, **SPEECH).lipsync_speaker = rig = actor()
     api.bake_dialogue(Settings(nla=True, face=Face()))
     if is_flattened:
-        bake_action(rig, 1, 160)
+        bake_action(rig, 1, 160, visual_keying=True)
         data = rig.animation_data
         data.nla_tracks.new().strips.new("Flattened", 1, data.action)
         data.action = None

@@ -10,7 +10,7 @@ from face_scenes import ALIVE, BONES, KEYS, actor, bearings, dialogue
 from lip_scenes import ARKIT, VISEMES, lips, measured
 from mathutils import Matrix
 from rig_scenes import OCULUS, add, key, mesh, over
-from shots import add_strip, all_keys, animate, curve_of, cut, reopen, said, shown, slide
+from shots import add_strip, all_keys, animate, curve_of, curves_of, cut, reopen, said, shown, slide
 from spoken import line_of, monologue
 
 from lipsync_addon import api, cli
@@ -68,6 +68,58 @@ def test_the_head_is_added_to_the_animators_and_the_eyes_stay_on_a_moving_target
     assert abs(up - math.degrees(math.atan(0.1))).max() < 2
     api.clear(ann)
     assert all_keys() == before
+
+
+@pytest.mark.parametrize("is_keyed_first", [False, True])
+def test_the_artists_keys_on_the_head_stay_theirs_in_view_and_play_at_once(scene, tmp_path, is_keyed_first):
+    ann, strip = actor(), add_strip(tmp_path, "line", seconds=10, **monologue(10))
+    head, frames, settings = ann.pose.bones["Head"], range(10, 200, 5), Settings(face=Face(eyes=0))
+
+    def key_a_turn():
+        for frame, turn in ((40, 0), (80, 40)):
+            head.matrix_basis = Matrix.Rotation(math.radians(turn), 4, "Y")
+            head.keyframe_insert("rotation_quaternion", frame=frame)
+
+    def own_frames():
+        return [each.co.x for each in curves_of(ann)['pose.bones["Head"].rotation_quaternion', 2].keyframe_points]
+
+    if is_keyed_first:
+        key_a_turn()
+    api.bake(ann, strip="line", settings=settings)
+    if not is_keyed_first:
+        key_a_turn()
+    together = bearings(ann, "Head", frames)[0]
+    slide(strip, 12)
+    api.bake(ann, strip="line", settings=settings)
+    assert own_frames() == [40, 80]
+    api.clear(ann)
+    own = bearings(ann, "Head", frames)[0]
+    assert (own_frames(), own[-1], len(head.constraints)) == ([40, 80], pytest.approx(40, abs=0.01), 0)
+    assert 1 < (together - own).std() < abs(together - own).max() < 11
+
+
+@pytest.mark.parametrize("nla", [False, True])
+@pytest.mark.every_version
+def test_blenders_gltf_export_carries_the_heads_motion(scene, tmp_path, nla):
+    ann, frames = actor(), range(30, 200, 10)
+    api.bake(ann, SPEECH, start=20, settings=Settings(nla=nla, face=Face()))
+    baked = bearings(ann, "Head", frames)
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "ann.glb"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "ann.glb"))
+    assert baked.std(axis=1).min() > 1
+    assert bearings(bpy.data.objects["Ann"], "Head", frames) == pytest.approx(baked, abs=0.2)
+
+
+def test_an_empty_shape_gets_no_curve_unless_a_driver_reads_it(scene):
+    ann = actor()
+    eyes = mesh("Eyes", [*OCULUS, *KEYS], ann)
+    for name in (*OCULUS, *KEYS[1:]):
+        key(eyes, name).data[0].co.z -= 1
+    target = eyes.driver_add("hide_render").driver.variables.new().targets[0]
+    target.id, target.data_path = eyes, 'data.shape_keys.key_blocks["viseme_ou"].value'
+    api.bake(ann, SPEECH, settings=ALIVE)
+    assert {path.split('"')[1] for path, _ in curves_of(eyes.data.shape_keys)} == {"eyeBlinkLeft", "viseme_ou"}
 
 
 @pytest.mark.parametrize("prefix", ["Character1_", "mixamorig1:", "Kim"])

@@ -419,21 +419,21 @@ def test_another_file_of_the_take_gets_the_same_face(scene, tmp_path):
     alive, head = api.Settings(face=api.Face()), actor().pose.bones["Head"]
     strip = add(write(tmp_path / "a.wav"), bpy.data.objects["Ann"])
     api.bake_dialogue(alive)
-    before = over(range(12, 70), lambda: head.rotation_quaternion[:])
+    before = over(range(12, 70), lambda: head.matrix.to_quaternion()[:])
     delay = lead_in(tmp_path / "b.wav")
     strip.sound.filepath, strip.sound_offset = str(tmp_path / "b.wav"), -delay / 24
     assert api.bake_dialogue(alive).lines == 1
     assert np.ptp(before, axis=0).max() > 0.01
-    assert np.allclose(over(range(12, 70), lambda: head.rotation_quaternion[:]), before, atol=0.004)
+    assert np.allclose(over(range(12, 70), lambda: head.matrix.to_quaternion()[:]), before, atol=0.004)
 
 
 def test_a_head_pose_just_after_a_line_is_carried_over_to_a_later_reading(scene, tmp_path):
     add_strip(tmp_path, "a", seconds=3, **line_of("map too sea nap")).lipsync_speaker = actor()
     scene.lipsync.source, scene.lipsync.face.enabled = "DIALOGUE", True
     api.bake_dialogue()
-    head = bpy.data.objects["Ann"].pose.bones["Head"]
-    head.rotation_quaternion.y = 0.28
-    head.keyframe_insert("rotation_quaternion", frame=78)
+    turn = bpy.data.objects["Ann"].pose.bones["Head"].constraints["Lip Sync Rotation"]
+    turn.to_min_y_rot = 0.28
+    turn.keyframe_insert("to_min_y_rot", frame=78)
     read_again(tmp_path, "map too sea nap", start=1)
     bpy.ops.lipsync.carry_over()
-    assert over([90], lambda: head.rotation_quaternion.y) == pytest.approx([0.28])
+    assert over([90], lambda: turn.to_min_y_rot) == pytest.approx([0.28])

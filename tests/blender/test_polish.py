@@ -127,6 +127,7 @@ def test_every_kind_of_polish_goes_along_with_its_strip(strip, tmp_path, polish)
 def test_baking_another_line_changes_nothing_of_a_polished_one(strip, tmp_path, polish):
     polish()
     polished = shown(FRAMES)
+    api.bake_dialogue()  # for the teeth
     add_strip(tmp_path, "b", frame=300).lipsync_speaker = strip.lipsync_speaker
     report = api.bake_dialogue()
     assert (report.lines, report.up_to_date) == (1, 1)
@@ -384,3 +385,28 @@ def test_a_failed_bake_leaves_polish_and_record_as_they_were(strip, tmp_path):
     broken.mute = True
     api.bake_dialogue()
     assert shown(FRAMES + 100) == pytest.approx(polished, abs=1e-3)
+
+
+@pytest.mark.parametrize("nla", [False, True])
+def test_polish_of_a_shape_reaches_the_teeth_until_they_are_polished_apart(scene, tmp_path, nla):
+    strip = add_strip(tmp_path, "line")
+    strip.lipsync_speaker = person()
+
+    def polish(obj, value):
+        curve_of(block(obj=obj)).keyframe_points.insert(17 + slid, value)
+        return api.bake_dialogue(Settings(nla=nla)).lines
+
+    def both():
+        return [series("aa", [17 + slid], obj)[0] for obj in ("Ann Head", "Ann Teeth")]
+
+    slid = 0
+    api.bake_dialogue(Settings(nla=nla))
+    for value in (0.3, 0.4):
+        assert polish("Ann Head", value) == 1
+        assert both() == pytest.approx([value, value])
+    slide(strip, slid := 10)
+    assert api.bake_dialogue(Settings(nla=nla)).lines == 1
+    assert (api.bake_dialogue(Settings(nla=nla)).lines, polish("Ann Teeth", 0.2)) == (0, 0)
+    api.bake_dialogue(Settings(nla=nla), redo=True)
+    assert polish("Ann Head", 0.6) == 0
+    assert both() == pytest.approx([0.6, 0.2])

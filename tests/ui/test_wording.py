@@ -14,6 +14,7 @@ from lipsync_addon import ui
 from lipsync_addon.blender.scene import speakers
 from lipsync_addon.blender.storage import settings
 from lipsync_addon.core.visemes import EXAMPLES
+from lipsync_addon.mapping.board.controls import SLIDERS
 from lipsync_addon.mapping.library import shipped_presets
 from lipsync_addon.pipeline.status import Status
 from lipsync_addon.ui.cues.panel import NUDGES
@@ -53,6 +54,7 @@ def controls():
         yield from (prop for prop in shown if prop.name not in UNSEEN)
     for name in ("speaker", "strength", "style", "channel", "emotion", "emotion_amount"):
         yield bpy.types.Strip.bl_rna.properties[f"lipsync_{name}"]
+    yield bpy.types.PoseBone.bl_rna.properties["lipsync_slider_0"]
     yield bpy.types.Sound.bl_rna.properties["lipsync_transcript"]
     yield bpy.types.Text.bl_rna.properties["lipsync_language"]
 
@@ -60,6 +62,7 @@ def controls():
 def shown_texts():
     texts = {*written_texts(), *(status.value for status in Status), *(label for label, _, _ in NUDGES), "Custom"}
     texts |= {getattr(kind, name, "") for kind in ui.CLASSES for name in ("bl_label", "bl_description")}
+    texts |= {slider.name for slider in SLIDERS}
     for control in controls():
         items = getattr(control, "enum_items", ())
         texts |= {

@@ -249,7 +249,8 @@ def test_the_face_keeps_its_emotion_its_gaze_and_its_polish(opened):
     smile = seen["Ann Head", "mouthSmileLeft"]
     assert (smile[25], smile[100:].max()) == (pytest.approx(0.42, abs=0.05), 0)
     assert (seen["Ann Head", "eyeBlinkLeft"].max(), seen["Bob Head", "eyeBlinkLeft"][197]) == pytest.approx((1, 0.55))
-    assert np.ptp(seen["Ann", "Head rotation_euler 0"]) > 0.01
+    head = bpy.data.objects["Ann"].pose.bones["Head"]
+    assert np.ptp(over(range(200), lambda: head.matrix.to_euler().x)) > 0.01
 
     def bearing(name):
         """Degrees from the world's Y axis. At rest, an eye's bone points straight ahead."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...keys.record import CurveName
-from ..rig.character import parts_and_armatures
+from ..rig.character import board_of, parts_and_armatures
 from ..rig.control import owners_of as owners_of
 
 
@@ -76,9 +76,22 @@ def layers(owner: bpy.types.ID) -> list[Layer]:
     return [*nla_layers(owner), *filter(None, [current_layer(owner)])]
 
 
+def discard(layer: Layer) -> None:
+    """Removes an emptied slot, and with the last one its Action."""
+    layer.action.slots.remove(layer.slot)
+    if not layer.action.slots and not layer.action.users:
+        bpy.data.actions.remove(layer.action)
+
+
+def drop_unused_animation(owner: bpy.types.ID) -> None:
+    data = animation(owner)
+    if data and not (data.action or data.nla_tracks or data.drivers or owner.override_library):
+        owner.animation_data_clear()
+
+
 def owners(character: bpy.types.Object) -> dict[bpy.types.ID, bpy.types.Object]:
     """Each ID that can hold the character's animation, and a part through which it is reached."""
-    return owners_in(parts_and_armatures(character))
+    return owners_in([*parts_and_armatures(character), *filter(None, [board_of(character)])])
 
 
 def owners_in(parts: Iterable[bpy.types.Object]) -> dict[bpy.types.ID, bpy.types.Object]:

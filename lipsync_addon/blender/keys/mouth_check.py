@@ -12,30 +12,30 @@ import bpy
 import numpy as np
 from bpy.types import ID, Object, Scene
 
+from ...core.arrays import Floats
 from ...core.messages import LipSyncError, Message, listed
-from ...keys import keyframes as k
-from ...keys.record import Spoken
-from ...mapping.retarget import Address
+from ...mapping.retarget import Address, Channel
 from ..rig.character import parts_and_armatures
 from ..scene.private_scene import private_scene
 from ..values import custom_name, get_value, set_value
 from .appearance import appearance, can_be_judged, differ, has_surface, reads_property
 
 Pose = Mapping[Address, float]
+Motion = tuple[Address, Channel, Floats]  # with values that the number takes
 
 _JUDGED = ("value", "location", "scale", "rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 
 
-def check_mouth_moves(scene: Scene, character: Object, lines: Sequence[Spoken], were_chosen: bool) -> list[Message]:
-    """Raises if nothing follows the controls that the lines key. It leaves everything as it was.
+def check_mouth_moves(scene: Scene, character: Object, motion: Sequence[Motion], were_chosen: bool) -> list[Message]:
+    """Raises if nothing follows the controls that are to move. It leaves everything as it was.
 
     Custom properties that `were_chosen` by the artist only get a note, since a script or a game may read them.
     """
-    rest, furthest = _poses(lines)
+    rest, furthest = _poses(motion)
     objects = parts_and_armatures(character)
     if not furthest or not any(map(has_surface, objects)) or not all(map(_shows_in_shape, furthest)):
         return []
-    if any(channel.stepped for line in lines for channel, _ in line.speech.values()):
+    if any(channel.stepped for _, channel, _ in motion):
         return []
     if _moves(scene, objects, rest, [furthest], thoroughly=False):
         return []
@@ -55,13 +55,13 @@ def check_mouth_moves(scene: Scene, character: Object, lines: Sequence[Spoken], 
     )
 
 
-def _poses(lines: Sequence[Spoken]) -> tuple[Pose, Pose]:
+def _poses(motion: Sequence[Motion]) -> tuple[Pose, Pose]:
     """Each control at rest, and those that leave it at their furthest."""
     rest: dict[Address, float] = {}
     furthest: dict[Address, float] = {}
-    for address, (channel, keys) in (pair for line in lines for pair in line.speech.items()):
+    for address, channel, some in motion:
         rest[address] = channel.rest
-        values = np.append(keys[:, k.VALUE], furthest.get(address, channel.rest))
+        values = np.append(some, furthest.get(address, channel.rest))
         furthest[address] = float(values[np.abs(values - channel.rest).argmax()])
     return rest, {address: value for address, value in furthest.items() if value != rest[address]}
 

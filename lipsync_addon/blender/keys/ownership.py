@@ -9,6 +9,7 @@ import bpy
 from ...core.messages import LipSyncError, Message
 from ...keys.record import Record
 from ..rig import parts
+from ..rig.additions import TWIN
 from ..rig.drawings.materials import slot_materials
 from . import records
 from .actions import Layer, animation, owners_of, pieces_of
@@ -135,7 +136,7 @@ def _override_of_data(part: Any) -> Iterator[Any]:
 
 def _is_shared_slot(slot: bpy.types.ActionSlot, owner: bpy.types.ID) -> bool:
     users: Any = slot.users()
-    return any(user != owner for user in users)
+    return any(user != owner and not (isinstance(user, bpy.types.Key) and user.user.get(TWIN)) for user in users)
 
 
 def _open_override(overridden: Any) -> None:

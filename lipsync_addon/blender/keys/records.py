@@ -16,7 +16,8 @@ from ...keys.marks import marks_of
 from ...keys.record import Baked, Curve, CurveName, Record
 from ...keys.resampled import find_by_shape
 from ...upgrade import versions
-from ..values import has_value, read_all
+from ..rig.additions import is_or_will_be
+from ..values import read_all
 from . import points
 from .actions import Layer, layers
 
@@ -108,10 +109,15 @@ def find(owners: Iterable[bpy.types.ID], strays: Sequence[Place], fps: float, sk
 
     With `skim`, one that is as it was baked and has no polish comes without its curves, which take long to read.
     """
-    found, candidates = list[Found](), list[Found]()
-    for owner in owners:
-        for layer in recorded_layers(owner):
-            if skim and (digest := stored(layer).get("digest")) and digest == _digest(layer):
+    found, candidates, recorded = list[Found](), list[Found](), {owner: recorded_layers(owner) for owner in owners}
+    changed = {
+        each for some in recorded.values() for each in some if not skim or stored(each).get("digest") != _digest(each)
+    }
+    # The polish of one mesh's shapes reaches those of the others.
+    polished = {layer.action for layer in changed if layer.slot.target_id_type == "KEY"}
+    for owner, some in recorded.items():
+        for layer in some:
+            if layer not in changed and not (owner.id_type == "KEY" and layer.action in polished):
                 found.append(Found(layer, Place.of(layer), Record(lines_in(layer), owner=owner, slid=_slid(layer))))
             else:
                 found.append(load(Place.of(layer), layer, owner, fps))
@@ -171,7 +177,7 @@ def load(place: Place, layer: Layer, owner: bpy.types.ID, fps: float) -> Found:
     lost = [name for name in record.curves if name not in names]
     # Keys were cut and pasted, and are the artist's, unless their property has gone or swapped its name with another.
     if renamed := [
-        name for name in lost if not has_value(owner, *name) or (marks_of(keys.get(name, k.NONE))[0] >= 0).any()
+        name for name in lost if not is_or_will_be(owner, *name) or (marks_of(keys.get(name, k.NONE))[0] >= 0).any()
     ]:
         carriers = {name: Counter(marks_of(each)[0].tolist()) for name, each in read().items() if name not in names}
         for name in renamed:
@@ -181,7 +187,7 @@ def load(place: Place, layer: Layer, owner: bpy.types.ID, fps: float) -> Found:
                 del carriers[names[name]]
     # A curve that the artist has emptied or deleted is polish, unless its property has gone too.
     taken = set(names.values())
-    names |= {name: name for name in lost if name not in names and name not in taken and has_value(owner, *name)}
+    names |= {name: name for name in lost if name not in names and name not in taken and is_or_will_be(owner, *name)}
     present = {
         names[name]: replace(curve, now=keys.get(names[name], k.NONE))
         for name, curve in record.curves.items()
@@ -213,9 +219,11 @@ def settle(found: Sequence[Found]) -> None:
             Place.of(layer).store(place.stored.to_dict())
             if not place.layer:
                 place.store(None)
-    for layer in (layer for owner in {each.record.owner for each in found} for layer in layers(owner)):
-        if Place.of(layer) not in own and layer.action.is_editable and len(layer.slot.users()) == 1:
-            Place.of(layer).store(None)
+    for owner in {each.record.owner for each in found}:
+        for layer in layers(owner):
+            # Blender may not count the user of a strip that has just been duplicated.
+            if Place.of(layer) not in own and layer.action.is_editable and set(layer.slot.users()) <= {owner}:
+                Place.of(layer).store(None)
 
 
 def save(layer: Layer, record: Record, is_as_baked: bool = False) -> None:

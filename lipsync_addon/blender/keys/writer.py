@@ -16,7 +16,7 @@ from ...keys.record import LINE, Record
 from ..rig.drawings.textures import hold_sequences
 from ..values import set_value
 from . import points, records
-from .actions import Layer, animation, current_layer, nla_layers, owners_of, pieces_of
+from .actions import Layer, animation, current_layer, discard, drop_unused_animation, nla_layers, owners_of, pieces_of
 from .nla_settings import NlaSettings
 from .ownership import Ownership
 from .preparing import Target
@@ -44,8 +44,7 @@ class Writer:
             data: Any = animation(owner)
             for track in (track for track in emptied if not track.strips):
                 data.nla_tracks.remove(track)
-            if data and not (data.action or data.nla_tracks or data.drivers or owner.override_library):
-                owner.animation_data_clear()
+            drop_unused_animation(owner)
             owner.update_tag()
             yield Pause.PAST_STOPPING
 
@@ -75,7 +74,7 @@ class Writer:
         _write(owner, layer, record)
         if not layer.curves:
             data.action = None
-            _discard(layer)
+            discard(layer)
 
     def _write_strips(self, owner: bpy.types.ID, target: Target, settings: Settings) -> list[Any]:
         """Takes lines out of strips, which may be the animator's own, pushed down with baked keys among theirs."""
@@ -93,7 +92,7 @@ class Writer:
                 for piece in pieces[place]:
                     tracks.append(piece.track)
                     piece.track.strips.remove(piece.strip)
-                _discard(layer)
+                discard(layer)
         return list(dict.fromkeys(tracks))
 
     def _add_strips(self, owner: bpy.types.ID, target: Target, settings: Settings) -> None:
@@ -167,10 +166,3 @@ def _write(owner: bpy.types.ID, layer: Layer, record: Record, keeps_modifiers: b
 def _span(record: Record) -> tuple[float, float]:
     frames = np.concatenate([curve.written[curve.written[:, LINE] >= 0, k.FRAME] for curve in record.curves.values()])
     return float(frames.min()), float(frames.max())
-
-
-def _discard(layer: Layer) -> None:
-    """Removes an emptied slot, and with the last one its Action."""
-    layer.action.slots.remove(layer.slot)
-    if not layer.action.slots and not layer.action.users:
-        bpy.data.actions.remove(layer.action)

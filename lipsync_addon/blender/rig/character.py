@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import bpy
 import numpy as np
@@ -15,6 +15,7 @@ from ...core.numerics import transformed
 from ...mapping.detect import has_mouth
 from ...mapping.library import shipped_presets
 from ...mapping.names import plain
+from .additions import character_on, is_board
 from .detect.inventory import shape_key_holders, shape_keys
 from .drivers import targets_of
 from .edit.store import stored_text
@@ -25,6 +26,7 @@ _FACE_PART = re.compile(r"teeth|tooth|tongue|gum|jaw|beard|mustache|moustache|br
 class _Hierarchy(NamedTuple):
     children: dict[Object | None, list[Object]]
     deformed: list[tuple[Object, set[Object]]]  # each with its armatures
+    boards: dict[Object | None, Object]  # of controls, by their characters. They are no parts
 
 
 _read: list[_Hierarchy] = []
@@ -51,9 +53,12 @@ def hierarchy_read_once() -> Iterator[None]:
 
 
 def _hierarchy() -> _Hierarchy:
-    found = _Hierarchy(defaultdict(list), [])
+    found = _Hierarchy(defaultdict(list), [], {})
     for obj in bpy.data.objects:
-        found.children[obj.parent].append(obj)
+        if not is_board(obj):
+            found.children[obj.parent].append(obj)
+        elif obj.users_collection:
+            found.boards.setdefault(character_on(obj), obj)
         if obj.users and (armatures := _armatures(obj)):
             found.deformed.append((obj, set(armatures)))
     return found
@@ -61,7 +66,7 @@ def _hierarchy() -> _Hierarchy:
 
 def parts(character: Object) -> list[Object]:
     """The object, its descendants, and whatever an armature among them deforms."""
-    children, deformed = _read[-1] if _read else _hierarchy()
+    children, deformed, _ = _read[-1] if _read else _hierarchy()
 
     def family(obj: Object) -> list[Object]:
         return [obj, *(each for child in children[obj] for each in family(child))]
@@ -73,6 +78,10 @@ def parts(character: Object) -> list[Object]:
     # The linked originals of overridden parts can still point at the character.
     replaced = {obj.override_library.reference for obj in found if obj.override_library}
     return [obj for obj in found if obj not in replaced]
+
+
+def board_of(character: Object) -> Object | None:
+    return (_read[-1] if _read else _hierarchy()).boards.get(character)
 
 
 def parts_and_armatures(character: Object) -> list[Object]:
@@ -107,6 +116,8 @@ def _slider_boards(character: Object, own: Sequence[Object], is_skinned: bool) -
 
 def character_of(obj: Object) -> Object:
     """What a user means by clicking `obj`: the whole character that it is part of."""
+    if is_board(obj) and character_on(obj):
+        return cast(Object, character_on(obj))
     character, seen = obj, {obj}
     while character.type != "ARMATURE" and stored_text(character) is None:
         whole = next(iter(_armatures(character)), character.parent)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -10,6 +11,8 @@ import bpy
 from bpy.types import ID, DriverTarget, DriverVariable, FCurve, Object, PoseBone, ShapeKey
 
 from ...core.messages import Message
+from ...mapping.driver_expressions import calculate
+from .additions import is_added_driver
 from .control import (
     ROTATION,
     Control,
@@ -20,12 +23,12 @@ from .control import (
     shape_key_control,
 )
 from .detect.inventory import shape_keys
-from .driver_expressions import calculate
 
 _PATH = re.compile(
     r'(?P<place>.*?)(?:\["(?P<custom>(?:[^"\\]|\\.)*)"\]'
     r"|\.?(?P<attribute>value|location|scale|rotation_euler)(?:\[(?P<index>\d)\]|\.(?P<axis>[xyz]))?)"
 )
+_ITEM = re.compile(r"(\[\d\]|\.[wxyz])$")
 _TRANSFORMS = {"LOC": "location", "ROT": "rotation_euler", "SCALE": "scale"}
 _STEPS = [sign * 1e-4 * 1.5**power for power in range(42) for sign in (1, -1)]
 
@@ -35,9 +38,26 @@ def _drivers(owner: Any) -> Any:
 
 
 def all_drivers(objects: Sequence[Object]) -> list[FCurve]:
-    return [
-        curve for obj in objects for owner in animated_ids(obj) for curve in _drivers(owner) or () if not curve.mute
-    ]
+    curves = (curve for obj in objects for owner in animated_ids(obj) for curve in _drivers(owner) or ())
+    return list(filter(_is_the_rigs, curves))
+
+
+def _is_the_rigs(curve: FCurve) -> bool:
+    return not curve.mute and not is_added_driver(curve)
+
+
+def readers(objects: Sequence[Object]) -> dict[Any, list[FCurve]]:
+    """By shape key or bone, the drivers that read its own values, as they are before any constraint."""
+    found = defaultdict(list)
+    for curve in dict.fromkeys(all_drivers(objects)):
+        variables: Any = curve.driver.variables if curve.driver else ()
+        for kind, target in ((each.type, each.targets[0]) for each in variables if each.targets[0].id):
+            with suppress(ValueError, AttributeError, KeyError):
+                if kind == "TRANSFORMS" and target.transform_space == "TRANSFORM_SPACE":
+                    found[target.id.pose.bones[target.bone_target]].append(curve)
+                elif kind == "SINGLE_PROP" and not target.data_path.endswith('"]'):
+                    found[target.id.path_resolve(_ITEM.sub("", target.data_path), False).data].append(curve)
+    return {place: curves for place, curves in found.items() if curves}
 
 
 def targets_of(curves: Iterable[FCurve]) -> list[DriverTarget]:
@@ -64,7 +84,7 @@ def driver_of(control: Control) -> FCurve | None:
         curves = [drivers.find(path, index=index) for index in range(4)]
     else:
         curves = [drivers.find(control.data_path, index=control.index)]
-    return next((curve for curve in curves if curve and not curve.mute), None)
+    return next((curve for curve in curves if curve and _is_the_rigs(curve)), None)
 
 
 def obstacle(control: Control) -> Message:
@@ -143,7 +163,7 @@ def response(curve: FCurve, driven: Control) -> Callable[[float], float]:
 
     def respond(value: float) -> float:
         try:
-            result = calculate(tree, {name if driver.type == "SCRIPTED" else "value": value})
+            result = float(calculate(tree, {name if driver.type == "SCRIPTED" else "value": value}))
         except (ArithmeticError, TypeError) as error:
             raise ValueError(driver.expression) from error
         if curve.keyframe_points or curve.modifiers:

@@ -6,15 +6,21 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.face import EMOTION_ROWS
 from ...core.messages import LipSyncError
 from ...core.mouth.movements import JAW_OPEN, JAW_SEALED, PRESS
+from ...keys import keyframes as k
+from ...mapping.face.rig import FaceRig
 from ...mapping.retarget import Address, Channel, Rig
-from ...pipeline.lip_seal import Expression, Shape
+from ...pipeline.lip_seal import UNSEEN_GAP, Expression, Shape
+from ...pipeline.shot import OwnCurves
 from ..keys import obstacles
 from ..keys.actions import animation, current_layer
+from ..rig.additions import own_keys
 from ..rig.control import GROUP, shape_key_control
 from ..rig.detect.measuring import Face, key_offsets, rest_points
 from ..rig.drivers import driver_of
+from ..values import has_value
 
 # Of a shape key's furthest movement. One that does more elsewhere, such as a build of body, is no expression.
 _ON_THE_LIPS = 0.2
@@ -25,22 +31,79 @@ def read_expression(rig: Rig, own: Callable[[Address], Floats], parts: Mapping[A
     face: Face | None = rig.face()
     if face is None:
         return Expression(own)
-    keys, gaps = face.obj.data.shape_keys, face.landmarks.gaps
-    shapes = [shape for key in keys.key_blocks[1:] if (shape := _shape(face, key, own, parts, nla))]
+    shapes = [shape for key in own_keys(face.obj.data.shape_keys)[1:] if (shape := _shape(face, key, own, parts, nla))]
     if not shapes:
         return Expression(own)
-    closed = gaps(rest_points(face.obj) + face.offsets(PRESS if PRESS in face.rows else "PP"))
-    sealing = gaps(face.offsets(JAW_OPEN) - face.offsets(JAW_SEALED)) * (JAW_SEALED in face.rows)
-    return Expression(own, shapes, (-closed).clip(0), sealing)
+    sealing = face.landmarks.gaps(face.offsets(JAW_OPEN) - face.offsets(JAW_SEALED)) * (JAW_SEALED in face.rows)
+    return Expression(own, shapes, _spare(face), sealing)
+
+
+def giving_way(
+    rig: Rig, face_rig: FaceRig, own: OwnCurves, parts: Mapping[Any, Any]
+) -> dict[tuple[Address, str], float]:
+    """The share of each emotion, and under "" of the artist's own pose, that Press takes off a number to shut the lips.
+
+    It is below 0 for a bone that opens them by going below 0.
+    """
+    face: Face | None = rig.face()
+    moods, controls = set(EMOTION_ROWS.values()), (*rig.controls, *face_rig.controls)
+    guessed = (
+        each for each in face_rig.on_the_lips(moods) if not (face and each.address.path.startswith("key_blocks["))
+    )
+    shares = {(each.address, row): 1.0 for each in guessed for row in moods & each.amounts.keys()}
+    opening = {each.address: each.amounts.get(JAW_OPEN) or each.amounts.get("aa", 0.0) for each in rig.controls}
+    for address, amount in opening.items():
+        furthest = max(abs(other) for each, other in opening.items() if each[:2] == address[:2])
+        if address.path.endswith(("location", "_euler", "_quaternion")) and abs(amount) > furthest / 2:
+            shares[address, ""] = float(np.sign(amount))
+    if face is None:
+        return shares
+    keys, spare = face.obj.data.shape_keys, _spare(face)
+    gaps = {_address(key).path: gap for key in own_keys(keys)[1:] if (gap := _gaps(face, key)).max() > UNSEEN_GAP}
+
+    def share(mix: Mapping[str, float]) -> float:
+        parted = sum((weight * gaps[path] for path, weight in mix.items() if path in gaps), np.zeros_like(spare))
+        return float(np.where(parted - spare > UNSEEN_GAP, 1 - spare / parted.clip(UNSEEN_GAP), 0).max())
+
+    for row in moods:
+        needed = share(
+            {each.address.path: each.amounts.get(row, 0) for each in face_rig.controls if each.address.owner == keys}
+        )
+        shares |= {
+            (each.address, row): needed
+            for each in face_rig.controls
+            if row in each.amounts and each.address.path in gaps
+        }
+    on_face = (Address(keys, path, 0) for path in gaps)
+    peaks = {each.path: float(own.values(each, np.append(own.keys(each)[:, k.FRAME], 0)).max()) for each in on_face}
+    wired = {each.address for each in controls}
+    for address in (Address(owner, path, 0) for owner in parts if owner.id_type == "KEY" for path in gaps):
+        if address in wired or (peaks[address.path] > 0 and has_value(*address) and not _is_driven(address, parts)):
+            shares[address, ""] = share(peaks | {address.path: peaks[address.path] or 1.0})
+    return {name: value for name, value in shares.items() if value}
+
+
+def _is_driven(address: Address, parts: Mapping[Any, Any]) -> bool:
+    return bool(
+        driver_of(shape_key_control(parts[address.owner], address.owner.path_resolve(address.path, False).data))
+    )
+
+
+def _spare(face: Face) -> Floats:
+    """At each place, how much further than together a closure brings the lips."""
+    return (-face.landmarks.gaps(rest_points(face.obj) + face.offsets(PRESS if PRESS in face.rows else "PP"))).clip(0)
+
+
+def _gaps(face: Face, key: Any) -> Floats:
+    """All 0 for a key that is no expression."""
+    offsets = key_offsets(face.obj, key)
+    gaps, furthest = face.landmarks.gaps(offsets), np.abs(offsets).max() * np.abs(face.landmarks.down).max()
+    return np.asarray(gaps * (not key.mute and np.abs(gaps).max() > _ON_THE_LIPS * furthest))
 
 
 def _shape(face: Face, key: Any, own: Callable[[Address], Floats], parts: Mapping[Any, Any], nla: bool) -> Shape | None:
     values = own(_address(key))
-    if key.mute or not values.any() or driver_of(shape_key_control(face.obj, key)):
-        return None
-    offsets = key_offsets(face.obj, key)
-    gaps, furthest = face.landmarks.gaps(offsets), np.abs(offsets).max() * np.abs(face.landmarks.down).max()
-    if not np.abs(gaps).max() > _ON_THE_LIPS * furthest:
+    if not values.any() or driver_of(shape_key_control(face.obj, key)) or not (gaps := _gaps(face, key)).any():
         return None
     alike = (owner.key_blocks.get(key.name) for owner in parts if hasattr(owner, "key_blocks"))
     yielding = {

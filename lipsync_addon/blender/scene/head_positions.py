@@ -52,9 +52,9 @@ class HeadPositions:
             self._record_of,
             lambda address: self.unanimated[address](address) if address in self.unanimated else get_value(*address),
         )
-        self._eyes = cache(lambda uid: _eyes_of(by_uid(bpy.data.objects, uid), any_prefix=True))
+        self._eyes = cache(lambda uid: eyes_of(by_uid(bpy.data.objects, uid), any_prefix=True))
         # The estimate is in every stored stamp, so it must not come to know more heads.
-        self._estimated_eyes = cache(lambda uid: _eyes_of(by_uid(bpy.data.objects, uid), any_prefix=False))
+        self._estimated_eyes = cache(lambda uid: eyes_of(by_uid(bpy.data.objects, uid), any_prefix=False))
         self.loaded: dict[tuple[Layer, Any], Record] = {}  # by layer and owner, the records that are read already
         self._estimated, self._still = cache(self._estimate), dict[int, Floats]()
         self._tracks: dict[int, tuple[tuple[float, float], Floats, Floats]] = {}
@@ -161,7 +161,7 @@ def _each(targets: Indices, frames: Floats, points_of: Callable[[int, Floats], F
     return points[:, :3]
 
 
-def _eyes_of(obj: Any, any_prefix: bool) -> EyePlace:
+def eyes_of(obj: Any, any_prefix: bool) -> EyePlace:
     """By the head's bones, or else by the keys that blink. Anything else is looked at in its origin."""
     objects = parts_and_armatures(obj)
     for armature, _, head in heads(objects, any_prefix):

@@ -16,6 +16,7 @@ from ...core.arrays import Floats, Indices
 from ...core.messages import LipSyncError
 from ...core.settings import Settings
 from ...keys.record import Baked, Record
+from ...mapping.board.controls import Slider
 from ...mapping.detect import portable
 from ...mapping.face.rig import FaceRig
 from ...mapping.preset import Preset
@@ -25,19 +26,22 @@ from ...pipeline.lip_seal import Expression
 from ...pipeline.plan import Plan
 from ...pipeline.shot import Shot
 from ...upgrade import versions
+from ..board.update import Board
 from ..keys import records
 from ..keys.actions import owners, owners_in
+from ..keys.offsets import on_constraints
 from ..keys.records import Place
 from ..rig import find_rig, parts
+from ..rig.additions import is_or_will_be
 from ..rig.character import parts_and_armatures
 from ..rig.detect.face import find_face_rig
 from ..rig.detect.inventory import all_holders
+from ..rig.detect.measuring import moves_nothing
 from ..rig.detect.search import find_mapping
-from ..rig.drivers import free_controller, outside_controllers
+from ..rig.drivers import free_controller, outside_controllers, readers
 from ..rig.edit.mapping_digest import setup_digest
 from ..storage.character_state import CharacterState, known_lines
 from ..storage.takes import Takes
-from ..values import has_value
 from .expressions import read_expression
 from .head_positions import HeadPositions
 from .own_curves import OwnCurves
@@ -127,7 +131,9 @@ class Reading:
         self.order, self.sources = order, sources
         scene, character, fps = order.scene, order.character, key_rate_of(order.scene)
         controllers = outside_controllers(parts_and_armatures(character))
-        self.state = state = CharacterState(scene, character, controllers)
+        self.controls = Board(self)
+        boards = [self.controls.obj] if self.controls.obj else []
+        self.state = state = CharacterState(scene, character, [*controllers, *boards])
         self.heads = sources.heads(scene)
         own = owners(character)
         self.parts = owners_in(controllers) | own
@@ -139,7 +145,7 @@ class Reading:
         self.heads.loaded |= {(layer, record.owner): record for layer, record in found}
         lines = [(line, record.owner) for _, record in found for line in record.lines]
         # An armature or a board of sliders outside the character may hold the lines of others too.
-        inner = owners_in(parts(character))
+        inner = owners_in([*parts(character), *boards])
         ours = {line.key for line, owner in lines if owner in inner}
         ours |= {line.key for line, owner in lines if not line.id and (owner in own or free_controller(owner))}
         foreign = {line.key for line, _ in lines} - ours - state.known_anywhere
@@ -157,6 +163,7 @@ class Reading:
             lines=strips,
             picked=picked,
             look_at=_looked_at(order.settings),
+            board=self.controls.obj,
             records=[record for _, record in found],
             kept=state.kept,
             known=state.known,
@@ -190,12 +197,28 @@ class Reading:
     def _rig(self, columns: tuple[str, ...]) -> Rig:
         rig = find_rig(self.order.character, self.followed or self.order.settings.preset, columns)
         self.parts |= {control.address.owner: control.part for control in rig.controls}
-        return rig
+        empty = {each for each in rig.controls if each.keyed and moves_nothing(each, self.readers)}
+        if all(each in empty for each in rig.controls if each.keyed):  # the check of the mouth says what is wrong
+            return rig
+        return replace(rig, controls=[replace(each, keyed=False) if each in empty else each for each in rig.controls])
 
     def _face_rig(self) -> FaceRig:
         rig = find_face_rig(self.order.character, self.order.settings.preset)
         self.parts |= {control.address.owner: control.part for control in rig.controls}
-        return rig
+        return replace(rig, controls=[each for each in rig.controls if not moves_nothing(each, self.readers)])
+
+    @cached_property
+    def readers(self) -> dict[Any, list[Any]]:
+        return readers(list(dict.fromkeys(self.parts.values())))
+
+    def on_constraints(self, rig: FaceRig) -> FaceRig:
+        return on_constraints(rig, self.readers)
+
+    def board(self) -> object:
+        return self.controls.made()
+
+    def board_sliders(self, with_face: bool) -> Collection[Slider]:
+        return self.controls.sliders(with_face)
 
     def mapping_digest(self) -> str:
         return setup_digest(self.order.character, self.order.settings.preset, self.mapping)
@@ -214,7 +237,7 @@ class Reading:
         return self.heads.evaluated_bearing(self.order.character.session_uid, targets, frames, later)
 
     def has(self, address: Address) -> bool:
-        return address.owner in self.parts and has_value(*address)
+        return address.owner in self.parts and is_or_will_be(*address)
 
     def _elsewhere(self, own_parts: Collection[int]) -> dict[str, list[Line]]:
         """A full copy of a scene has the same strips, but for other characters."""

@@ -13,6 +13,7 @@ from ...keys.unrecorded import left_behind
 from ...mapping.retarget import Address
 from ..keys import records
 from ..keys.actions import layers
+from ..rig.additions import own_value
 from ..values import get_value, has_value
 from .sources import fps_of, key_rate_of
 
@@ -24,6 +25,8 @@ class Sliders:
         self._keyed = cache(lambda owner: {name for layer in layers(owner) for name in layer.keyed})
 
     def value(self, address: Address) -> float:
+        if (own := own_value(*address)) is not None:
+            return own
         return self.rests[address][0] if address in self._left_behind else get_value(*address)
 
     def under(self, record: Record) -> Record:

@@ -26,7 +26,7 @@ from ...pipeline.line import PANEL, Line, Source
 from ..scene.sources import absolute, fps_of, home_of
 from ..scene.speakers import character_picker, transcript_in
 from ..scene.strips import strip_lines
-from .face_settings import STRIP_PROPERTIES, FaceSettings
+from .face_settings import OWN_CONTEXT, STRIP_PROPERTIES, FaceSettings
 
 
 def _number(field: str, name: str, description: str, **more: Any) -> Any:
@@ -184,6 +184,21 @@ class SceneSettings(bpy.types.PropertyGroup):
         ],
         options=set(),
     )
+    controls: BoolProperty(
+        name="Controls",
+        description="Key a few sliders beside the head that drive the whole face, instead of each shape key and bone",
+        translation_context=OWN_CONTEXT,
+        options=set(),
+    )
+    key_density: FloatProperty(
+        name="Key Density",
+        description="From keys on only the main poses, to keys on every pose. The lips always close for p, b and m",
+        default=1,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        options=set(),
+    )
     show_cues: BoolProperty(
         name="Show on Timeline",
         description="Show the words behind the keys in the Timeline, and above the strips in the Sequencer",
@@ -218,8 +233,14 @@ def settings_for(scene: Any, character: bpy.types.Object | None) -> Any:
 
 def saved_settings(scene: Any, character: bpy.types.Object) -> Settings:
     """What the panel of this scene bakes the character with."""
-    saved = settings_for(scene, character)
-    return Settings(saved.motion.get_motion(), nla=scene.lipsync.placement == "NLA", face=saved.face.get_face())
+    saved, panel = settings_for(scene, character), scene.lipsync
+    return Settings(
+        saved.motion.get_motion(),
+        nla=panel.placement == "NLA",
+        face=saved.face.get_face(),
+        controls=panel.controls,
+        key_density=round(panel.key_density, 4),
+    )
 
 
 def file_line(panel: Any, scene: bpy.types.Scene) -> Line:

@@ -10,11 +10,16 @@ from ...core.arrays import Floats
 from ...core.face import BLINK, EMOTION_ROWS
 from ...core.messages import Message
 from ..retarget import Channels, Control, keyed_channels
+from .offsets import by_axis
 
 _LIDS = re.compile(r"(?i)eye(?!.?brow)|lid|squint|びっくり|じと目|ｷﾘｯ|キリッ")
 _CLEAR_OF_THE_LIPS = re.compile(
     rf'{_LIDS.pattern}|brow|brw|cheek|眉|困る|怒り|にこり|真面目|"[上下頭首]"|head"|neck|lips\.[LR]|lip_end'
 )
+
+
+def is_lid(control: Control) -> bool:
+    return bool(_LIDS.search(control.address.path))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +51,7 @@ class FaceRig:
         length, values, on_the_lips = len(next(iter(rows.values()))), {}, set(self.on_the_lips(rows))
         for control in self.controls:
             room = 1 - closing if control in on_the_lips else 1.0
-            room = 1 - rows[BLINK] if BLINK in rows and _LIDS.search(control.address.path) else room
+            room = 1 - rows[BLINK] if BLINK in rows and is_lid(control) else room
             offset = np.zeros(length)
             for row in (row for row in rows if row in control.amounts):
                 if control.channel.stepped:
@@ -55,4 +60,4 @@ class FaceRig:
                     offset += control.amounts[row] * rows[row] * (room if row in EMOTION_ROWS.values() else 1.0)
             if not control.amounts.keys().isdisjoint(rows):
                 values[control] = np.clip(control.start + offset, control.channel.low, control.channel.high)
-        return keyed_channels(values, length)
+        return by_axis(keyed_channels(values, length))

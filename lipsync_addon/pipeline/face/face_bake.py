@@ -15,19 +15,20 @@ from ...core.numerics import ease
 from ...core.steps import Steps
 from ...core.timeline import Frames, Take, Turn
 from ...keys import keyframes as k
+from ...mapping.board.controls import BLINK_SLIDER, face_values, slider_channels
 from ...mapping.face.rig import FaceRig
 from ...mapping.retarget import Address, Channels
 from ...playback.face import FaceContext, captured_columns, captured_parts, play_face
 from ..line import Line
 from ..load_takes import Hearing
-from ..performing import Performance, Speech, owners_of, thinned
+from ..performing import Performance, owners_of
 from ..plan import Group, Plan
 from ..report import Report
+from ..thinning import FACE, FACE_SLIDERS, Speech, thinned
 from .gaze import gaze
 from .stretches import AROUND, OtherSpeech
 from .uncut import uncut_lines, uncut_speech
 
-TOLERANCE = 0.008  # a quarter of a degree, for the eyes and the head
 GIVING_WAY = 0.16  # seconds in which an emotion leaves lips that cannot be measured, before they close
 _LACKING = {
     "blinks": Message("blinks"),
@@ -38,14 +39,17 @@ _LACKING = {
 
 
 class FaceBake:
-    def __init__(self, plan: Plan, group: Group, placed: Mapping[Line, Take], hearing: Hearing, report: Report) -> None:
+    def __init__(
+        self, plan: Plan, group: Group, placed: Mapping[Line, Take], hearing: Hearing, report: Report, on_board: bool
+    ) -> None:
         """`placed` has the takes of the group's lines on the timeline."""
         self.shot = shot = plan.shot
+        self.character, self.on_board = plan.character, on_board
         self.report, face = report, shot.settings.face
         early = shot.settings.motion.advance / 1000
         self.placed = placed  # not advanced, so that a line hands over to the next on the same frame as its mouth
         placed = {line: take.shifted(-early) if early else take for line, take in placed.items()}
-        self.rig = _usable(plan, report)
+        self.rig = _usable(plan, plan.character.face_rig() if on_board else plan.face_rig, report)
         self.face = replace(face, **dict.fromkeys((part for part in PARTS if not self.rig.has(PARTS[part])), 0))  # type: ignore[arg-type]
 
         stretch = plan.face_stretches[group]
@@ -121,7 +125,16 @@ class FaceBake:
         }
         closures = [frame - first for frame in self._closures if first <= frame <= last]
         performance = Performance(frames, owners, np.ones(len(numbers)))
-        keys = yield from thinned(performance, channels, len(heard), rate, exact, closures, TOLERANCE)
+        tolerance, poses = FACE_SLIDERS if self.on_board else FACE, list[int]()
+        if self.on_board or shot.settings.key_density < 1:
+            lids = (each.address[:2] for each in self.rig.controls if BLINK in each.amounts)
+            exact |= {*lids, *(address[:2] for address in channels if address.path == BLINK_SLIDER.path)}
+            closures += (self.frames.first - first + np.flatnonzero(self.frames.channels.get(BLINK, 0) == 1)).tolist()
+            keyed = {
+                round(at / rate) for each in mouth.values() for _, keys in each.values() for at in keys[:, k.FRAME]
+            }
+            poses = [frame - first for frame in keyed if first <= frame <= last]
+        keys = yield from thinned(shot, performance, channels, len(heard), tolerance, exact, closures, poses)
         return {
             line: {address: each for address, each in mouth[line].items() if address not in shared} | own
             for line, own in zip(self.placed, keys, strict=True)
@@ -140,6 +153,10 @@ class FaceBake:
             # Blender resets a control for the length of any strip that lacks it.
             rows = dict.fromkeys(EMOTION_ROWS.values(), np.zeros(len(self.frames))) | dict(rows)
         channels = rig.channels(rows, 0.0 if self._is_measured and self._is_all_shape_keys() else self._closing())
+        if self.on_board:
+            sliders = face_values({row: values for row, values in rows.items() if rig.has([row])})
+            channels = {address: each for address, each in channels.items() if each[0].stepped}
+            channels |= slider_channels(self.character.board(), self.character.board_sliders(with_face=True), sliders)
         moved = {
             address[:2] for address, (each, values) in channels.items() if each.stepped or (values != each.rest).any()
         }
@@ -155,9 +172,9 @@ class FaceBake:
         return all(each.address.path.startswith("key_blocks[") for each in self.rig.on_the_lips(self.frames.channels))
 
 
-def _usable(plan: Plan, report: Report) -> FaceRig:
+def _usable(plan: Plan, rig: FaceRig, report: Report) -> FaceRig:
     """The rig, without eyelids that the artist has keyed. It says what is skipped."""
-    shot, rig = plan.shot, plan.character.face_rig()
+    shot = plan.shot
     wanted = [part for part in PARTS if shot.settings.face.amount(part)]
     report.notes += rig.notes
     report.notes += (_lacks(shot.name, _LACKING[part]) for part in wanted if not rig.has(PARTS[part][:1]))

@@ -10,6 +10,7 @@ from bpy.types import Object, PoseBone
 from ....mapping.bones.skeleton import SHIFT, TURN, Aim, Bone, Carry, Copy, Link, Skeleton, Space
 from ...values import read_all
 from .. import drivers
+from ..additions import CONSTRAINTS
 
 _AIMS = ("DAMPED_TRACK", "TRACK_TO", "LOCKED_TRACK", "STRETCH_TO", "IK")
 _COPIES = {"COPY_LOCATION": [SHIFT], "COPY_ROTATION": [TURN], "COPY_TRANSFORMS": [SHIFT, TURN]}
@@ -47,7 +48,7 @@ def _parent(bone: PoseBone) -> str:
 
 def _links(armature: Any, owner: PoseBone, constraint: Any) -> Iterator[Link]:
     """What a constraint does to small movements. Kinds that are not known are taken to do nothing."""
-    if not constraint.enabled:
+    if not constraint.enabled or constraint.name in CONSTRAINTS:
         return
     kind, influence, bones = constraint.type, constraint.influence, armature.pose.bones
     if kind == "ARMATURE":

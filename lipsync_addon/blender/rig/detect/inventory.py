@@ -7,6 +7,7 @@ from bpy.types import Key, Object
 
 from ....mapping.detect import Holder
 from ....mapping.preset import FRAME, JAW, LAYER, NODE_NUMBER, OBJECT, PROPERTY, SEQUENCE, SHAPE_KEY, SHEET, UV_WARP
+from ..additions import own_keys
 from ..bones.pose_actions import action_holders
 from ..drawings.materials import choosers, slot_materials
 
@@ -18,7 +19,7 @@ def shape_keys(obj: Object) -> Key | None:
 
 def shape_key_holders(objects: Sequence[Object]) -> list[Holder]:
     return [
-        Holder(SHAPE_KEY, obj.name, tuple(keys.key_blocks.keys()[1:]))
+        Holder(SHAPE_KEY, obj.name, tuple(key.name for key in own_keys(keys)[1:]))
         for obj in objects
         if (keys := shape_keys(obj)) and len(keys.key_blocks) > 1
     ]

@@ -1,7 +1,7 @@
 """Measures what a character's shape keys do to its lips. It only reads them."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ from ...values import read_all
 # The rows that open, spread and round the mouth, best first.
 _OPENING, _SPREADING, _ROUNDING = (JAW_OPEN, "aa"), (SPREAD, "ih", "E"), (ROUND, "ou", "oh")
 
+_UNSEEN = 1e-5  # of a mesh's size
+
 Rows = Mapping[str, Mapping[str, float]]  # the weight of each shape key in each row
 
 
@@ -28,6 +30,10 @@ class Face(NamedTuple):
 
     def offsets(self, row: str) -> Floats:
         return _mixed(self.obj, self.rows.get(row, {}))
+
+    def corners(self) -> Floats:
+        """In the mesh's own space."""
+        return np.array([self.obj.data.vertices[corner].co for corner in self.landmarks.corners])
 
     def sizes(self) -> dict[str, Lips]:
         """What each row does, as sculpted: a weight that the artist has given it is meant to show.
@@ -64,6 +70,15 @@ def find_face(controls: Sequence[Control]) -> Face | None:
     return min(found, key=lambda each: each[0])[1] if found else None
 
 
+def moves_nothing(control: Control, read: Collection[Any]) -> bool:
+    """Whether it is a shape key that is empty, as exporters leave many, and that no driver reads."""
+    (owner, path, _), obj = control.address, control.part
+    if not path.startswith("key_blocks[") or obj.type != "MESH" or obj.mode == "EDIT" or not obj.data.polygons:
+        return False
+    key = owner.path_resolve(path, False).data
+    return key not in read and np.abs(key_offsets(obj, key)).max() < _UNSEEN * np.ptp(rest_points(obj), axis=0).max()
+
+
 def rest_points(obj: Any) -> Floats:
     return _points(obj, obj.data.shape_keys.reference_key)
 
@@ -79,4 +94,6 @@ def _mixed(obj: Any, weights: Mapping[str, float]) -> Floats:
 
 
 def _points(obj: Any, key: Any) -> Floats:
-    return np.asarray(read_all(key.data, "co", 3, np.float32) * np.abs(obj.scale), np.float64)
+    return np.asarray(
+        read_all(key.points if obj.type == "MESH" else key.data, "co", 3, np.float32) * np.abs(obj.scale), np.float64
+    )

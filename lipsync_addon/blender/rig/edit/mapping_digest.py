@@ -9,6 +9,7 @@ from ....mapping.mouth_sets import set_names
 from ....mapping.preset import ACTION, SHEET_KINDS, Preset
 from ....pipeline.shot import digest_of
 from ....upgrade.presets2 import digested_text
+from ..additions import own_keys
 from ..character import character_of, parts_and_armatures
 from ..detect import inventory
 from ..drawings.keyable_mapping import shown_set
@@ -31,7 +32,7 @@ def setup_digest(character: Object, preset: str | None, mapping: Preset) -> str:
         inventory.drawing_holders,
     )
     names = [holder.names for find in holders for holder in find(objects)]
-    blocks: Any = (block for obj in objects if (keys := inventory.shape_keys(obj)) for block in keys.key_blocks)
+    blocks: Any = (block for obj in objects if (keys := inventory.shape_keys(obj)) for block in own_keys(keys))
     ranges = [(block.slider_min, block.slider_max) for block in blocks]
     modes = [bone.rotation_mode for obj in objects if obj.pose for bone in obj.pose.bones]
     drivers = [(curve.data_path, curve.driver and curve.driver.expression) for curve in all_drivers(objects)]

@@ -4,9 +4,12 @@ import ast
 import math
 import operator
 from collections.abc import Callable, Mapping
+from functools import reduce
 from typing import Any
 
-_OPERATORS: dict[type, Callable[..., float]] = {
+import numpy as np
+
+_OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
@@ -19,24 +22,25 @@ _OPERATORS: dict[type, Callable[..., float]] = {
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
 }
-_FUNCTIONS: dict[str, Callable[..., float]] = {
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "abs": abs,
-    "min": min,
-    "max": max,
+    "min": lambda *values: reduce(np.minimum, values),
+    "max": lambda *values: reduce(np.maximum, values),
     "pow": math.pow,
     "radians": math.radians,
     "degrees": math.degrees,
-    "clamp": lambda value, low=0.0, high=1.0: min(max(value, low), high),
+    "clamp": lambda value, low=0.0, high=1.0: np.minimum(np.maximum(value, low), high),
 }
 
 
-def calculate(node: ast.expr, names: Mapping[str, float]) -> float:
-    """The value of an expression. Anything but plain arithmetic is a ValueError."""
+@np.errstate(all="raise", under="ignore")
+def calculate(node: ast.expr, names: Mapping[str, Any]) -> Any:
+    """The value of an expression of numbers, or of arrays. Anything but plain arithmetic is a ValueError."""
 
-    def apply(function: Callable[..., float], *arguments: ast.expr) -> float:
-        return float(function(*(calculate(argument, names) for argument in arguments)))
+    def apply(function: Callable[..., Any], *arguments: ast.expr) -> Any:
+        return 1.0 * function(*(calculate(argument, names) for argument in arguments))
 
-    known: dict[Any, float] = {"pi": math.pi, **names}
+    known: dict[Any, Any] = {"pi": math.pi, **names}
     match node:
         case ast.Constant(value=int(value) | float(value)):
             return float(value)

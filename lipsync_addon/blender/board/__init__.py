@@ -1,0 +1,1 @@
+"""Controls in Blender: the board of sliders, and the drivers that carry them to a rig."""
