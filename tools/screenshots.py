@@ -49,7 +49,7 @@ def set_up_dialogue(first: bpy.types.Object) -> None:
     strips["goodbye"].sound_offset = 0.2  # to show a line that is out of date
 
 
-def show_controls() -> w.Turns:
+def show_controls() -> None:
     space = w.area("VIEW_3D").spaces.active
     space.overlay.show_overlays, space.region_3d.view_location = True, (1.6, 0, 1.9)
     space.region_3d.view_distance *= 1.5
@@ -91,7 +91,7 @@ def take(name: str) -> w.Turns:
     timeline = "SEQUENCE_EDITOR" if name == "dialogue" else "DOPESHEET_EDITOR"
     yield from w.open_tab()
     if name == "controls":
-        yield from show_controls()
+        show_controls()
     yield from w.heighten(timeline, {"dialogue": 140, "controls": 190}.get(name, 70))
     with w.inside(timeline):
         bpy.ops.sequencer.view_all() if name == "dialogue" else bpy.ops.anim.scene_range_frame()
