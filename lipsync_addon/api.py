@@ -11,7 +11,7 @@ from .core.face import EMOTIONS, Face
 from .core.messages import LipSyncError, Message
 from .core.settings import Motion, Settings
 from .core.steps import finish
-from .core.timeline import Amount, Cue, Curves, Frames, Take, Turn, Vocalisation, Word
+from .core.timeline import Amount, Cue, Curves, Frames, Gesture, Take, Turn, Vocalisation, Word
 from .core.voices import check_count, find_voice, spoken_by, voices_of
 from .core.words import Guess
 from .pipeline.line import PLACED, Line, Source
@@ -34,6 +34,7 @@ __all__ = [
     "Curves",
     "Face",
     "Frames",
+    "Gesture",
     "Guess",
     "LipSyncError",
     "Motion",

@@ -60,6 +60,9 @@ class Takes:
     def heard(self, _line):
         return lambda: TAKE
 
+    def shown(self, _line):
+        return TAKE
+
     def cues(self, _line):
         return TAKE.cues
 
@@ -110,6 +113,9 @@ class Ann:
 
     def expression(self, _rig, own):
         return Expression(own)
+
+    def shut_lids(self, _rig, _own):
+        return 0.0
 
     def estimated_bearing(self, targets, frames):
         return np.outer([1, 0], _for_each(self.estimated, targets, frames))

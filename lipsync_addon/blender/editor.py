@@ -9,14 +9,16 @@ import bpy
 from bpy.types import Object, Scene
 
 from ..core.edits import cues as cue_edits
+from ..core.edits import gestures as gesture_edits
 from ..core.edits import words as word_edits
 from ..core.edits.directions import Directions
 from ..core.edits.vocalisations import in_step_with_its_sound, marked
 from ..core.edits.words import Span
+from ..core.face import GESTURES
 from ..core.messages import LipSyncError, Message
 from ..core.settings import Settings
 from ..core.steps import Steps, finish
-from ..core.timeline import Cue, Take, Turn, Vocalisation, Word
+from ..core.timeline import Cue, Gesture, Take, Turn, Vocalisation, Word
 from ..core.visemes import SHAPES
 from ..core.voices import check_count, find_voice, given, voices_of
 from ..pipeline.line import Line
@@ -28,13 +30,13 @@ from .bake import MOST_FOLLOWED_CUES, NOT_FOLLOWED, bake, follow, plans_of
 from .rig import character_of
 from .scene.lookup import find_character
 from .scene.reading import Order, baked_lines
-from .scene.sources import fps_of, home_of, sound_of
+from .scene.sources import by_uid, fps_of, home_of, sound_of
 from .scene.speakers import CHARACTER_TYPES, scene_of, voice_entry
 from .scene.strips import speakers
 from .storage.settings import saved_settings
 from .storage.takes import Takes
 
-Item = Word | Cue | Turn | Vocalisation
+Item = Word | Cue | Turn | Vocalisation | Gesture
 Items = Item | Sequence[Item]
 
 
@@ -56,6 +58,20 @@ class Editor:
         if take := Takes().shown(self.line):
             return take
         raise LipSyncError("Bake or analyse this line to see its cues")
+
+    @property
+    def take_with_gestures(self) -> Take:
+        """With the blinks, glances and nods that were baked, as well as those that are directed."""
+        line = self.line
+        characters = [by_uid(bpy.data.objects, uid) for uid in line.casting.speakers] or [self.character]
+        baked = (old for character in characters if character for old in baked_lines(character))
+        own = (old for old in baked if old.digest == line.source.digest and (old.id == line.id or not line.is_strip))
+        return gesture_edits.with_baked(self.take, (each for old in own for each in old.gestures))
+
+    @property
+    def gestures(self) -> list[Gesture]:
+        take = self.take_with_gestures
+        return sorted(each for kind in GESTURES for each in getattr(take, kind))
 
     @property
     def voices(self) -> tuple[str, ...]:
@@ -81,7 +97,8 @@ class Editor:
 
     def move_edges(self, items: Items, start_by: float = 0, end_by: float = 0) -> list[Message]:
         """Moves the start of the first item and the end of the last, which scales them."""
-        return self.change(moved(self.take, _listed(items), start_by, end_by)[0])
+        take = self.take_with_gestures if isinstance(_listed(items)[0], Gesture) else self.take
+        return self.change(moved(take, _listed(items), start_by, end_by)[0])
 
     def scale(self, items: Items, factor: float) -> list[Message]:
         """About their middle."""
@@ -89,6 +106,8 @@ class Editor:
         return self.move_edges(items, (1 - factor) * (end - start) / 2, (factor - 1) * (end - start) / 2)
 
     def delete(self, items: Items) -> list[Message]:
+        if isinstance((listed := _listed(items))[0], Gesture):
+            return self.change(gesture_edits.exchanged(self.take_with_gestures, listed, []))
         return self.change(word_edits.deleted(self.take, Span.of(_listed(items))))
 
     def set_amount(self, items: Items, amount: float) -> list[Message]:
@@ -112,6 +131,11 @@ class Editor:
         """Puts a laugh, or another sound that is no word, in place of whatever is said from `start` to `end`."""
         notes = self.change(marked(self.take, Vocalisation(start, end, kind)))
         return notes if self._orders() else [Message("Marked. Click Bake Lip Sync to see it")]
+
+    def add_gesture(self, kind: str, time: float, size: float = 1.0) -> list[Message]:
+        """One of "blinks", "glances" or "nods", which begins at this time."""
+        gesture = Gesture(time, time + GESTURES.get(kind, 0), kind, size)
+        return self.change(gesture_edits.exchanged(self.take_with_gestures, [], [gesture]))
 
     def give(self, items: Items, voice: str | int) -> list[Message]:
         """Makes turns, words or cues another voice's."""
@@ -153,8 +177,14 @@ class Editor:
         return hearing.notes
 
     def change(self, edited: Take) -> list[Message]:
-        """Any edit: `edited` is `take` with other cues, words, phones, vocalisations, amounts or turns."""
-        return self._direct(Takes().directions(self.line).after(self.take, edited))
+        """Any edit: `edited` is `take` with other cues, words, phones, vocalisations, amounts or turns.
+
+        For other gestures, it is made from `take_with_gestures`.
+        """
+        shown = self.take
+        if any(getattr(edited, kind) != getattr(shown, kind) for kind in GESTURES):
+            shown = self.take_with_gestures
+        return self._direct(Takes().directions(self.line).after(shown, edited))
 
     def splitting(self, voices: int | None) -> Steps[list[Message]]:
         """`split`, as steps that a window can run behind itself."""
@@ -249,8 +279,10 @@ class Editor:
 
 
 def moved(take: Take, items: Sequence[Any], start_by: float, end_by: float) -> tuple[Take, Span]:
-    """The take with these words, cues, vocalisations or turns moved, and where they came to lie."""
+    """The take with these words, cues, vocalisations, gestures or turns moved, and where they came to lie."""
     span = Span.of(items)
+    if isinstance(items[0], Gesture):
+        return gesture_edits.moved(take, items, start_by, end_by)
     if not isinstance(items[0], Turn):
         edited, now = word_edits.moved(take, span, start_by, end_by, by_words=not isinstance(items[0], Cue))
         if isinstance(items[0], Vocalisation) and len(items) == 1:

@@ -68,10 +68,12 @@ def _with_fields(line: Line, given: LineOptions, undo: ExitStack) -> Line:
         raise LipSyncError("{file} is not a sound, and this needs one", file=line.label)
     now = line.delivery
     delivery = now._replace(
-        strength=now.strength if given.strength is None else given.strength,
+        strength=now.strength if given.strength is None else now.strength._replace(value=given.strength),
         style=(given.style or now.style).removeprefix("usual"),
         emotion=(given.emotion or now.emotion).removeprefix("usual"),
-        emotion_amount=now.emotion_amount if given.emotion_amount is None else given.emotion_amount,
+        emotion_amount=now.emotion_amount
+        if given.emotion_amount is None
+        else now.emotion_amount._replace(value=given.emotion_amount),
     )
     return replace(line.read_with(channel=channel, voice="" if line.is_strip else given.voice or ""), delivery=delivery)
 

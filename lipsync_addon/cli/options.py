@@ -136,6 +136,7 @@ def add_motion_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--strength", type=number, metavar="0.1..1.5", help="natural: how far the mouth moves (1)")
     group.add_argument("--jaw", type=number, metavar="0..2", help="natural: how far the jaw opens (1)")
     group.add_argument("--lips", type=number, metavar="0..2", help="natural: how far the lips move (1)")
+    group.add_argument("--in-range", action=argparse.BooleanOptionalAction, help="natural: visemes add up to 1 at most")
     group.add_argument("--smoothness", type=number, metavar="0..1", help="natural: crisp to smooth (0.5)")
     group.add_argument("--loudness", type=number, metavar="0..1", help="natural: how much loudness opens it (0.5)")
     group.add_argument(

@@ -26,6 +26,9 @@ PARTS = {
 # Files store places in this list, so add only at its end.
 FACE_ROWS = (*(row for rows in PARTS.values() for row in rows), *EMOTION_ROWS.values())
 
+# The layers of a take that hold gestures, and the seconds that a new one lasts.
+GESTURES = {"blinks": 0.31, "glances": 1.2, "nods": 0.3}
+
 FACE_LIMITS = {**dict.fromkeys((*PARTS, "emotion_amount"), (0, 2)), "seed": (0, 1_000_000)}
 
 

@@ -50,6 +50,15 @@ class Vocalisation(NamedTuple):
     kind: str
 
 
+class Gesture(NamedTuple):
+    """A blink, a glance away or a nod. A size of 0 stands for one that the artist has taken out."""
+
+    start: float
+    end: float
+    kind: str  # the name of its layer
+    size: float = 1.0  # a glance to the right is below 0
+
+
 class Turn(NamedTuple):
     """A stretch in which one voice speaks."""
 

@@ -41,6 +41,7 @@ class Motion:
     step: int = 0  # 0 flows; 1, 2 and 3 hold each pose on ones, twos or threes
     jaw: float = 1.0  # these two are multiplied by the strength
     lips: float = 1.0
+    in_range: bool = False  # however far those three are turned up, visemes add up to one whole shape at most
 
     def __post_init__(self) -> None:
         if self.algorithm not in (AUTO, *ALGORITHMS):

@@ -15,6 +15,7 @@ from .layers import (
     Cue,
     Curves,
     CurvesLayer,
+    Gesture,
     Mood,
     Phone,
     Retiming,
@@ -38,6 +39,7 @@ __all__ = [
     "Cue",
     "Curves",
     "Frames",
+    "Gesture",
     "Mood",
     "Phone",
     "Signal",
@@ -82,6 +84,10 @@ class Take:
     angles: Curves | None = _layer(CurvesLayer())  # noqa: RUF009  a capture's head and eyes, in radians
     vocalisations: tuple[Vocalisation, ...] = _layer(TierLayer(Vocalisation), ())
     brightness: Signal | None = _layer(SignalLayer("dB by which 650 to 3,400 Hz exceed what is below", 0.0, 10))  # noqa: RUF009
+    # Those that the artist has directed. The face leaves the others to chance.
+    blinks: tuple[Gesture, ...] | None = _layer(TierLayer(Gesture))
+    glances: tuple[Gesture, ...] | None = _layer(TierLayer(Gesture))
+    nods: tuple[Gesture, ...] | None = _layer(TierLayer(Gesture))
 
     def __post_init__(self) -> None:
         if self.level is None and self.curves and VOLUME in self.curves.channels:

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from .edits.words import Span, spliced
+from .face import GESTURES
 from .messages import LipSyncError, check_range
 from .timeline import Take, Turn
 
 MOST_VOICES = 8
-_SPOKEN_TIERS = ("words", "phones", "turns", "moods", "questions", "vocalisations")
+_SPOKEN_TIERS = ("words", "phones", "turns", "moods", "questions", "vocalisations", *GESTURES)
 
 
 def check_count(voices: int) -> None:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Mask
-from ..core.layers import Retiming
+from ..core.layers import Gesture, Retiming
 from ..core.packing import pack, unpack
 from ..core.warps import Warp, played_at
 from ..mapping.retarget import Address, Channel
@@ -63,6 +63,8 @@ class Baked:
     warp: Warp = ()
     listener: str = ""  # seeds the face between lines
     shares_polish: bool = False  # among the same shapes of its parts
+    surroundings: str = ""  # see `Plan.surroundings`
+    gestures: tuple[Gesture, ...] = ()  # those that were left to chance, in the source's time
 
     def played_at(self, moments: Floats) -> Floats:
         """Where its sound was."""
@@ -84,6 +86,7 @@ class Baked:
         values: Any = {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
         nested = {
             "clocks": tuple(Clock(*clock) for clock in fields["clocks"]),
+            "gestures": tuple(Gesture(*each) for each in fields.get("gestures", ())),
             "warp": tuple(map(tuple, fields["warp"])),
         }
         return cls(**values | nested)

@@ -117,7 +117,7 @@ def _keyed(
         mouth.update(address for keys in speech.values() for address in keys)
         whole = without_repeats(plan, (yield from face.joined(speech)) if face else speech, report)
         report.lines += sum(bool(speech[line] and whole[line]) for line in speech if not plan.is_locked(line))
-        spoken |= _spoken(plan, group, whole)
+        spoken |= _spoken(plan, group, whole, face)
     return spoken, mouth
 
 
@@ -137,6 +137,8 @@ def _played(plan: Plan, takes: Mapping[Line, Take], face: FaceBake | None, on_bo
         if max(-frames.first, frames.last) > LAST_FRAME:
             raise LipSyncError("{file} would reach past Blender's last frame", file=lines[0].label)
         rig = plan.character.rig(frames.columns)
+        if face:
+            face.note_mouth(frames, is_measured=bool(frames.mouth and rig.face()))
         if on_board:
             channels, tolerance = _on_sliders(plan, rig, frames), MOUTH_SLIDERS
             sealing = {address[:2] for address in channels if address.path == PRESS_SLIDER.path}
@@ -162,8 +164,6 @@ def _on_sliders(plan: Plan, rig: Rig, frames: Frames) -> Channels:
 def _retargeted(plan: Plan, rig: Rig, performance: Performance, face: FaceBake | None) -> Channels:
     """The rig's values, with the lips sealed over the artist's expression."""
     shot, frames = plan.shot, performance.frames
-    if face:
-        face.note_mouth(frames, is_measured=bool(frames.mouth and rig.face()))
     if not frames.mouth:
         return rig.channels(frames, performance.presence)
     keyed_on = np.arange(frames.first, frames.last + 1) * shot.fps / shot.shown_fps
@@ -171,7 +171,7 @@ def _retargeted(plan: Plan, rig: Rig, performance: Performance, face: FaceBake |
     expression = plan.character.expression(
         rig, lambda address: plan.own_curves.values(address, keyed_on) + added.get(address, 0.0)
     )
-    return sealed(rig, frames, performance.presence, expression)
+    return sealed(rig, frames, performance.presence, expression, shot.shown_fps)
 
 
 def _moves(rig: Rig, frames: Frames, channels: Channels) -> bool:
@@ -180,10 +180,16 @@ def _moves(rig: Rig, frames: Frames, channels: Channels) -> bool:
     return any(np.ptp(values) > 1e-3 * channel.travel for channel, values in moved.values())
 
 
-def _spoken(plan: Plan, group: Group, speech: dict[Line, Speech]) -> dict[Line, Spoken]:
+def _spoken(plan: Plan, group: Group, speech: dict[Line, Speech], face: FaceBake | None) -> dict[Line, Spoken]:
     lines = [line for line in group if not plan.is_locked(line)]
     stamp, size = plan.evaluated_stamp(group), sum(len({address.owner for address in speech[line]}) for line in lines)
-    return {line: Spoken(baked_line(plan, line, stamp, size), speech[line]) for line in lines}
+    baked = {line: baked_line(plan, line, stamp, size) for line in lines}
+    if face:
+        baked = {
+            line: replace(each, surroundings=plan.surroundings(group), gestures=face.gestures(line, each))
+            for line, each in baked.items()
+        }
+    return {line: Spoken(baked[line], speech[line]) for line in lines}
 
 
 def baked_line(plan: Plan, line: Line, stamp: str, size: int) -> Baked:

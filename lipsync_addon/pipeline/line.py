@@ -59,23 +59,39 @@ class Source:
         return hashlib.sha1(repr((self.transcript.split(), self.file_fps, *named)).encode()).hexdigest()
 
 
+class Level(NamedTuple):
+    """A number of a strip that may be animated. Its three parts multiply, and the signals are on the timeline."""
+
+    value: float = 1.0
+    keyed: Signal | None = None
+    is_evaluated: bool = False  # whether a driver or the NLA gives it a value
+    evaluated: Signal | None = None  # that value, which only a bake knows
+
+    def shifted(self, seconds: float) -> "Level":
+        keyed, evaluated = (each and replace(each, times=each.times + seconds) for each in (self.keyed, self.evaluated))
+        return self._replace(keyed=keyed, evaluated=evaluated)
+
+
+LEVELS = ("strength", "emotion_amount", "second_amount")
+
+
 class Delivery(NamedTuple):
     """How one line is played, unlike the character's others."""
 
-    strength: float = 1.0
-    keyed_strength: Signal | None = None  # on the timeline. All three strengths multiply
-    is_evaluated: bool = False  # whether a driver or the NLA gives it a strength
-    evaluated_strength: Signal | None = None  # that strength, which only a bake knows
+    strength: Level = Level()
     style: str = ""  # in place of the character's motion settings
     emotion: str = ""  # in place of the character's
-    emotion_amount: float = 1.0
+    emotion_amount: Level = Level()
+    second_emotion: str = ""  # on top of the first
+    second_amount: Level = Level()
+
+    @property
+    def levels(self) -> list[Level]:
+        return [getattr(self, name) for name in LEVELS]
 
     def shifted(self, seconds: float) -> "Delivery":
-        keyed, evaluated = (
-            each and replace(each, times=each.times + seconds)
-            for each in (self.keyed_strength, self.evaluated_strength)
-        )
-        return self._replace(keyed_strength=keyed, evaluated_strength=evaluated)
+        levels: Any = {name: level.shifted(seconds) for name, level in zip(LEVELS, self.levels, strict=True)}
+        return self._replace(**levels)
 
 
 class Casting(NamedTuple):
@@ -151,14 +167,28 @@ class Line:
     def frame_times(self, fps: float) -> Floats:
         return np.arange(round(self.start * fps), round(self.end * fps) + 1) / fps
 
-    def strengths(self, fps: float, evaluated: bool = True) -> Signal | None:
-        """On the timeline, unless it is 1 throughout."""
-        delivery = self.delivery
-        times, values = np.array([self.origin]), np.array([delivery.strength])
-        for animated in filter(None, (delivery.keyed_strength, delivery.evaluated_strength if evaluated else None)):
+    def signal_of(self, level: Level, fps: float, evaluated: bool = True) -> Signal:
+        """One of its levels, on the timeline."""
+        times, values = np.array([self.origin]), np.array([level.value])
+        for animated in filter(None, (level.keyed, level.evaluated if evaluated else None)):
             times = self.frame_times(fps)
             values = values * np.interp(times, animated.times, animated.values)
-        return Signal(times, values.round(4)) if (values.round(4) != 1).any() else None
+        return Signal(times, values.round(4))
+
+    def strengths(self, fps: float, evaluated: bool = True) -> Signal | None:
+        """Unless it is 1 throughout."""
+        signal = self.signal_of(self.delivery.strength, fps, evaluated)
+        return signal if (signal.values != 1).any() else None
+
+    def emotions(self, fps: float, evaluated: bool = True) -> list[tuple[str, Signal]]:
+        """Each with its amount. The first has no name if it is the character's."""
+        _, _, first, first_amount, second, second_amount = self.delivery
+        levels = [(first, first_amount), *[(second, second_amount)] * bool(second)]
+        return [(name, self.signal_of(level, fps, evaluated)) for name, level in levels]
+
+    @property
+    def is_evaluated(self) -> bool:
+        return any(level.is_evaluated for level in self.delivery.levels)
 
     @cached_property
     def heard(self) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""Makes the lips meet for p, b and m over the artist's own expression, which gives way no more than it must."""
+"""Makes the lips meet for p, b and m, and round for "oo", over the artist's own expression, which gives way."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -7,13 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats
-from ..core.mouth.movements import JAW_OPEN, JAW_SEALED, PART, PRESS
+from ..core.arrays import Floats, Mask
+from ..core.mouth.movements import JAW_OPEN, JAW_SEALED, PART, PRESS, ROUND, ROUNDED
+from ..core.numerics import ease, smoothed
 from ..core.timeline import Frames
+from ..keys import keyframes as k
 from ..mapping.phone_rows import still
 from ..mapping.retarget import Address, Channel, Channels, Rig
 
 UNSEEN_GAP = 0.3  # millimetres
+GIVING_WAY = 0.2  # seconds
 _MOST_OVERLAP = 1.0  # of the middles of the lips, to close their sides
 _SAME_VALUE = 1e-3
 _PART_OF_OPENING = 0.1  # of a bone's travel
@@ -26,6 +29,7 @@ class Shape(NamedTuple):
     gaps: Floats  # millimetres by which it parts the lips at a weight of 1, at their middle and then to each side
     values: Floats  # on each frame
     yielding: Mapping[Address, tuple[Channel, Floats]]  # it and its like on the teeth, if speech may lower them
+    widens: bool = False
 
 
 class Expression(NamedTuple):
@@ -37,8 +41,8 @@ class Expression(NamedTuple):
     sealing: Floats = np.zeros(1)  # and how far the lips can close over a jaw that is fully open
 
 
-def sealed(rig: Rig, frames: Frames, presence: Floats, expression: Expression) -> Channels:
-    """The rig's values, with what must be taken off the artist's animation at each closure."""
+def sealed(rig: Rig, frames: Frames, presence: Floats, expression: Expression, fps: float) -> Channels:
+    """The rig's values, with what must be taken off the artist's animation at each closure, and for each "oo"."""
     assert frames.mouth
     movements, shapes = dict(frames.mouth.movements), expression.shapes
     press, lowered = movements[PRESS], _posed_bones(rig, expression)
@@ -54,12 +58,32 @@ def sealed(rig: Rig, frames: Frames, presence: Floats, expression: Expression) -
         frames = replace(frames, mouth=replace(frames.mouth, movements=movements))
     if excess.max() > UNSEEN_GAP:
         lowered |= _giving_way(shapes, excess)
+    closing = np.maximum(press, closing_around(press == 1, fps) * presence)
+    lowered = {address: (channel, closing * surplus) for address, (channel, surplus) in lowered.items()}
+    rounding = rounding_of(frames, fps) * presence
+    for address, (channel, values) in (each for shape in shapes if shape.widens for each in shape.yielding.items()):
+        lowered[address] = channel, np.maximum(rounding * values, lowered[address][1] if address in lowered else 0)
     channels = rig.channels(frames, presence)
     for address, (channel, surplus) in lowered.items():
         channel, values = channels.get(address, (channel, np.full(len(frames), channel.rest)))
-        if np.abs(press * surplus).max() > _SAME_VALUE * channel.travel:
-            channels[address] = channel, values - press * surplus
+        if np.abs(surplus).max() > _SAME_VALUE * channel.travel:
+            channels[address] = channel, values - surplus
     return channels
+
+
+def closing_around(is_shut: Mask, fps: float) -> Floats:
+    """An expression leaves the lips more slowly than they close, or it would pop."""
+    if not is_shut.any():
+        return np.zeros(len(is_shut))
+    closures, frames = np.flatnonzero(is_shut).astype(float), np.arange(len(is_shut), dtype=float)
+    return ease(1 - abs(frames - closures[k.nearest(closures, frames)]) / (GIVING_WAY * fps))
+
+
+def rounding_of(frames: Frames, fps: float) -> Floats:
+    """How far a smile must give way. It begins a little early, and is as slow to come back."""
+    shapes = np.sum([frames.channels.get(shape, np.zeros(len(frames))) for shape in ("ou", "oh")], axis=0)
+    rounded = ease(frames.mouth.movements[ROUND] if frames.mouth else shapes, *ROUNDED)
+    return np.asarray(np.maximum(rounded, 1.4 * smoothed(rounded, 1.5 * GIVING_WAY, fps)).clip(0, 1))
 
 
 def _giving_way(shapes: Sequence[Shape], excess: Floats) -> Channels:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from .. import formats
@@ -65,6 +65,11 @@ class Hearing:
         for same in sources.values():
             self._direct(same)
             yield Pause.BREATH
+
+    @cached_property
+    def by_name(self) -> dict[str, Take]:
+        """The takes of the strips, once all have been heard."""
+        return {line.name: take for line, take in self.takes.items() if line.is_strip}
 
     def listen(self, lines: Sequence[Line], fps: float, afresh: bool = False) -> Steps[None]:
         """Gets the lines' takes as they were analysed or read, and recognises those that are back in another file."""

@@ -127,6 +127,7 @@ class Plan:
             return all(map(self.is_locked, group))
         olds = [old for line in baked for old in self._pasts[line]]
         is_whole = all(old.stamp.startswith(stamp) and self._sizes[old.stamp] >= old.size for old in olds)
+        is_whole &= all(old.surroundings in ("", self.surroundings(group)) for old in olds)
         is_in_place = all(
             self.past[line].id == line.id and self._drift(line, all_parts=True) is not None for line in baked
         )
@@ -195,10 +196,30 @@ class Plan:
 
     def evaluated_stamp(self, group: Group) -> str:
         """The stamp, and after it a digest of any strengths and bearings that had to be evaluated."""
-        strengths = (line.strengths(self.shot.shown_fps) for line in group if line.delivery.is_evaluated)
-        evaluated = [each.values.tolist() for each in strengths if each]
+        fps = self.shot.shown_fps
+        signals = [line.strengths(fps) for line in group if line.delivery.strength.is_evaluated]
+        signals += (
+            line.signal_of(each, fps) for line in group for each in line.delivery.levels[1:] if each.is_evaluated
+        )
+        evaluated = [each.values.tolist() for each in signals if each]
         evaluated += np.floor(self._bearings(group, self.evaluated_bearing) * 2 + 0.37).astype(int).tolist()
         return self.stamp(group) + (digest_of(evaluated) if evaluated else "")
+
+    def surroundings(self, group: Group) -> str:
+        """Stands for the emotion that lingers into its face, and for all in others' lines that it reacts to."""
+        if not (stretch := self.face_stretches.get(group)):
+            return ""
+        fps = self.shot.shown_fps
+
+        def felt(line: Line) -> object:
+            return [(name, each.values.tolist()) for name, each in line.emotions(fps, evaluated=False)]
+
+        heard = (other.line for other in stretch.others if other.line and self.shot.settings.face.enabled)
+        reacted = [
+            (felt(line), line.source.reading, line.can_be_read and self.takes.directions(line).vocalisations)
+            for line in heard
+        ]
+        return digest_of([(felt(line), f"{line.end:.4f}") for line in stretch.lingering], reacted)
 
     def nudge(self, line: Line) -> float:
         """Seconds by which the artist has moved all of the line's keys off its sound."""
@@ -255,7 +276,7 @@ class Plan:
 
     def _evaluates_otherwise(self, group: Group) -> bool:
         baked = {self.past[line].stamp for line in group if line in self.past and not self.is_locked(line)}
-        if baked != {self.stamp(group)} or any(line.delivery.is_evaluated for line in group):
+        if baked != {self.stamp(group)} or any(line.is_evaluated for line in group):
             return baked != {self.evaluated_stamp(group)}
         # Where nothing was evaluated, any gaze was baked from the estimate.
         apart = self._bearings(group, self.evaluated_bearing) - self._bearings(group, self.character.estimated_bearing)
@@ -318,12 +339,17 @@ class Plan:
 def _directed(line: Line, fps: float) -> list[str]:
     """Stands for the line's own directions. There is nothing for one without any."""
     strengths, delivery = line.strengths(fps, evaluated=False), line.delivery
-    emotion = delivery.emotion, delivery.emotion_amount
+    emotion, emotions = (delivery.emotion, round(delivery.emotion_amount.value, 4)), line.emotions(fps, evaluated=False)
     named = {
         "strength": strengths and strengths.values.tolist(),
-        "evaluated": delivery.is_evaluated,
+        "evaluated": line.is_evaluated,
         "style": delivery.style,
         "emotion": emotion if emotion != ("", 1) else (),
+        "emotions": [
+            (name, each.values.tolist())
+            for name, each in emotions
+            if name == delivery.second_emotion != "" or len(each.values) > 1
+        ],
         "own voices": line.casting.own_voices,
         "other voices": line.casting.other_voices,
     }

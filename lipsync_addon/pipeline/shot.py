@@ -42,6 +42,9 @@ class Takes(Protocol):
     def heard(self, line: Line) -> Callable[[], Take] | None:
         """What unpacks the line's analysis, if there is one."""
 
+    def shown(self, line: Line) -> Take | None:
+        """As it is edited, if it has been analysed."""
+
     def cues(self, line: Line) -> Sequence[Cue] | None:
         """The line's cues as they are edited, if it has been analysed."""
 
@@ -102,6 +105,9 @@ class Character(Protocol):
 
     def expression(self, rig: Rig, own: Callable[[Address], Floats]) -> Expression:
         """The face under a line, where `own` gives the value of any number on each of its frames."""
+
+    def shut_lids(self, rig: FaceRig, own: Callable[[Address], Floats]) -> Floats | float:
+        """How far the artist has shut them, by any means."""
 
     def estimated_bearing(self, targets: Indices, frames: Floats) -> Floats:
         """Degrees [left or up, frame] by which each frame's object, or its eyes, lie off the nose, by keys alone."""

@@ -9,7 +9,7 @@ import bpy
 from ..blender.rig import end_preview
 from ..blender.storage import registration
 from . import controls, dialogue, files, operators, panels, polish, state, translations
-from .cues import band_input, edit_mode, overlay, vocalisations, voices, words
+from .cues import band_input, edit_mode, gestures, overlay, vocalisations, voices, words
 from .cues import operators as cue_operators
 from .mapping import drawings, presets, preview, properties
 from .mapping import operators as mapping_operators
@@ -19,7 +19,7 @@ from .sculpt import operator as make_mouth
 # Each class of these modules whose name begins with LIPSYNC_ is registered.
 _MODULES = (
     *(operators, polish, files, dialogue, controls, make_mouth),
-    *(cue_operators, words, vocalisations, voices, edit_mode, band_input),
+    *(cue_operators, words, vocalisations, gestures, voices, edit_mode, band_input),
     *(mapping_operators, drawings, preview, presets, mapping_panel),
 )
 CLASSES = (

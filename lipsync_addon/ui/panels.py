@@ -12,7 +12,7 @@ from ..blender.scene.sources import sound_of, strip_of
 from ..blender.scene.strips import strip_lines
 from ..blender.storage.face_settings import OWN_CONTEXT
 from ..blender.storage.settings import own_motion
-from ..core.face import PARTS
+from ..core.face import NEUTRAL, PARTS
 from ..core.messages import LipSyncError
 from ..pipeline.report import kept_polish, waiting_edits
 from ..pipeline.status import Status
@@ -31,7 +31,7 @@ from .polish import draw_polish
 
 # The settings that each algorithm reads.
 _TIMES = ("rise_time", "close_time", "silence", "advance")
-_NATURAL = ("strength", "jaw", "lips", "smoothness", "loudness", "step", *_TIMES)
+_NATURAL = ("strength", "jaw", "lips", "smoothness", "loudness", "in_range", "step", *_TIMES)
 _SETTINGS_USED = {
     "auto": _NATURAL,
     "natural": _NATURAL,
@@ -166,6 +166,9 @@ def draw_line(layout: Any, context: Context) -> None:
     layout.prop(strip, "lipsync_style", text="")
     layout.prop(strip, "lipsync_emotion", text="")
     layout.prop(strip, "lipsync_emotion_amount")
+    layout.prop(strip, "lipsync_second_emotion", text="")
+    if strip.lipsync_second_emotion != NEUTRAL:
+        layout.prop(strip, "lipsync_second_amount")
     layout.prop(strip, "lipsync_channel", text="")
 
 

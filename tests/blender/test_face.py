@@ -154,7 +154,7 @@ def test_a_listener_lives_and_watches_and_moving_a_line_changes_only_its_surroun
     assert listening[6].std() > 0.02
     assert np.median(listening[8]) * 30 == pytest.approx(math.degrees(math.atan(0.4 / 1.34)), abs=2)
     assert abs(np.diff(face[6])).max() * 30 < 1
-    assert (face[3, 40], face[3, 150:].max()) == (pytest.approx(0.7, abs=0.05), 0)
+    assert (face[3, 40], face[3, 210:].max()) == (pytest.approx(0.7, abs=0.05), 0)
     assert api.bake_dialogue().lines == 0
 
     slide(strips[2], 12)
@@ -168,9 +168,9 @@ def test_polish_of_the_face_lasts_and_a_line_is_redone_for_its_emotion_or_a_move
     bpy.ops.lipsync.bake()
     animate(key(bpy.data.objects["Ann Head"], "browInnerUp"), {30: 0.9, 300: 0.7})
     strips[0].lipsync_emotion, strips[0].lipsync_emotion_amount = "angry", 0.5
-    assert api.bake_dialogue().lines == 1
+    assert api.bake_dialogue().lines == 2  # and Bob's listening
     assert shown([30, 300], names=["browInnerUp"])[:, 0] == pytest.approx([0.9, 0.7])
-    assert shown([20, 200], names=["browDownLeft"])[:, 0] == pytest.approx([0.45, 0], abs=0.02)
+    assert shown([20, 220], names=["browDownLeft"])[:, 0] == pytest.approx([0.4, 0], abs=0.03)
     bob.name = "Robert"
     assert api.bake_dialogue().lines == 0
     bob.location.x = -0.4
@@ -221,15 +221,131 @@ def test_the_voices_of_one_recording_watch_each_other(scene, tmp_path):
     assert np.median(bearings(ann, "LeftEye", range(100, 220))[0]) == pytest.approx(16.6, abs=2)
 
 
-def test_keyed_eyelids_stay_the_artists_and_what_is_lacking_or_locked_is_named(scene):
+def test_blinks_come_around_the_artists_own_and_what_is_lacking_or_locked_is_named(scene):
     head = mesh("Ann Head", [*OCULUS, *KEYS])
-    animate(key(head, "eyeBlinkLeft"), {10: 0, 20: 0.7, 30: 0})
+    api.bake(head, SPEECH, settings=ALIVE)
+    own = FRAMES[int(shown(FRAMES, names=KEYS[:1]).argmax())] + 8
+    api.clear(head)
+    animate(key(head, "eyeBlinkLeft"), {own - 3: 0, own: 0.7, own + 3: 0})
     animate(key(head, "browInnerUp"), {1: 0.2}).lock = True
-    before = shown(FRAMES, names=KEYS)
+    before = shown(range(own - 12, own + 12), names=KEYS)
     report = said(api.bake(head, SPEECH, settings=ALIVE))
-    assert np.array_equal(shown(FRAMES, names=KEYS), before)
-    assert len(curve_of(key(head, "eyeBlinkLeft")).keyframe_points) == 3
-    assert all(each in report for each in ("keyed the eyelids", "Skipped head", "Skipped eye", "is locked"))
+    assert shown(range(own - 12, own + 12), names=KEYS) == pytest.approx(before, abs=0.01)
+    assert (np.diff(1 * (shown(FRAMES, names=KEYS[:1])[:, 0] > 0.75)) > 0).sum() >= 2
+    assert all(each in report for each in ("Skipped head", "Skipped eye", "is locked"))
+
+
+@pytest.mark.parametrize("controls", [False, True])
+def test_a_blink_never_pushes_a_lid_past_shut(scene, controls):
+    head = mesh("Ann Head", [*OCULUS, "まばたき", "笑い"])
+    for name in ("まばたき", "笑い"):
+        key(head, name).data[0].co.z -= 1
+        key(head, name).data[2].co.z -= 0.5
+    animate(key(head, "笑い"), {1: 1, 60: 1, 80: 0.4})
+    api.bake(head, SPEECH, settings=Settings(face=Face(), controls=controls))
+    lid = np.array(over(FRAMES, lambda: places(head)[2, 2]))
+    assert (lid.min(), lid[110:].min(), lid.max()) == pytest.approx((0.5, 0.5, 0.8), abs=0.02)
+
+
+@pytest.mark.parametrize("controls", [False, True])
+@pytest.mark.parametrize("is_own", [False, True])
+@pytest.mark.parametrize("keys", [VISEMES, ARKIT])
+def test_oo_rounds_under_a_smile_and_ee_is_wider(scene, keys, is_own, controls):
+    mouth = lips(
+        "Lips", keys | {"mouthSmileLeft": (0, 14, 0), "cheekSquintLeft": (0, 0, 0.01), "eyeBlinkLeft": (0, 0, 0.01)}
+    )
+    take, frames = Take(**line_of("sea sea sea too sea sea")), [33, 42, 51]
+    api.bake(mouth, take)
+    usual = measured(mouth, frames)[1]
+    key(mouth, "mouthSmileLeft").value = 0.7 * is_own
+    api.bake(mouth, take, settings=Settings(controls=controls), emotion="neutral" if is_own else "happy")
+    ee, _, oo = measured(mouth, [27, 42, 49])[1]
+    assert (oo < -2, ee > usual[0] + 6) == (True, True)
+
+
+def test_the_cheeks_take_the_smile_on_oo_hold_through_a_blink_and_are_uneven(scene):
+    names = ["cheekSquintLeft", "cheekSquintRight", "eyeBlinkLeft"]
+    head = mesh("Ann Head", [*OCULUS, *names])
+    api.bake(head, Take(**line_of("sea too " * 12)), settings=Settings(face=Face(emotion="happy")))
+    left, right, blink = shown(range(30, 230), names=names).T
+    assert (blink.max(), left.min() > 0.28) == (1, True)
+    assert np.median(right / left) == pytest.approx(0.87, abs=0.03)
+    assert shown(range(49, 220, 19), names=names)[:3, 0].min() > 1.1 * left.min()
+
+
+def test_a_keyed_amount_plays_and_one_emotion_flows_into_a_second(scene, tmp_path):
+    ann, strip = actor(), add_strip(tmp_path, "line", seconds=10, **monologue(10))
+    strip.lipsync_speaker, strip.lipsync_emotion, strip.lipsync_second_emotion = ann, "happy", "angry"
+    for frame, share in ((80, 0), (160, 1)):
+        strip.lipsync_emotion_amount, strip.lipsync_second_amount = 1 - share, share
+        for name in ("lipsync_emotion_amount", "lipsync_second_amount"):
+            strip.keyframe_insert(name, frame=frame)
+    api.bake_dialogue()
+    mixed = shown([50, 120, 200], names=["mouthSmileLeft", "browDownLeft"]) / (0.7, 0.9)
+    assert mixed == pytest.approx(np.array([(1, 0), (0.5, 0.5), (0, 1)]), rel=0.2)
+    scene.frame_set(30)
+    assert api.bake_dialogue().lines == 0
+    strip.lipsync_second_amount = 0.3
+    strip.keyframe_insert("lipsync_second_amount", frame=200)
+    assert api.bake_dialogue().lines == 1
+
+
+def test_an_emotion_lingers_into_the_next_line_and_the_listener_answers_it(scene, tmp_path):
+    ann, bob, strips = dialogue(scene, tmp_path)
+    slide(strips[2], -350)
+    slide(strips[1], 150)
+    api.bake_dialogue()
+    strips[0].lipsync_emotion = strips[2].lipsync_emotion = "happy"
+    assert api.bake_dialogue().lines == 4
+    smile, answer = (face_of(each, range(30, 230))[3] for each in (ann, bob))
+    assert smile.min() > 0.25
+    assert abs(np.diff(smile)).max() < 0.06
+    assert 0.15 < np.median(answer) < 0.3
+    assert api.bake_dialogue().lines == 0
+
+
+def test_baked_gestures_are_marks_to_move_delete_and_add_and_they_last(scene, tmp_path):
+    ann, strip = actor(), add_strip(tmp_path, "line", seconds=10, **monologue(10))
+    strip.lipsync_speaker, scene.lipsync.face.enabled = ann, True
+    api.bake_dialogue()
+    line = api.edit(strip="line")
+
+    def blinks(shift=0):
+        return (1 + np.flatnonzero(shown(range(1 + shift, 230 + shift), names=KEYS[:1]) == 1)).tolist()
+
+    def marks():
+        return [each for each in line.gestures if each.kind == "blinks" and each.start < 9.4]
+
+    first, second, *others = blinks()
+    assert [each.start * 24 + 3.2 for each in marks()] == pytest.approx([first, second, *others], abs=0.6)
+    assert {each.kind for each in line.gestures} >= {"blinks", "nods"}
+    line.delete(marks()[0])
+    line.move(marks()[0], 0.25)
+    assert blinks() == [second + 6, *others]
+    before = bearings(ann, "Head", [82])[1]
+    scene.frame_set(78)
+    assert bpy.ops.lipsync.add_gesture(kind="nods") == {"FINISHED"}
+    assert bearings(ann, "Head", [82])[1] < before - 3
+    scene.frame_set(78)
+    assert bpy.ops.lipsync.delete_selection() == {"FINISHED"}
+    assert bearings(ann, "Head", [82])[1] == pytest.approx(before, abs=0.5)
+    line.set_amount(line.take.words[20], 0.9)
+    slide(strip, 48)
+    reopen(tmp_path)
+    api.bake_dialogue()
+    assert blinks(48)[0] == second + 6
+
+
+def test_a_capture_keeps_its_own_blinks_and_gets_some_where_it_has_only_zeros(scene, tmp_path):
+    head, frames = mesh("Ann Head", [*OCULUS, "まばたき"]), np.arange(0, 20, 0.05)
+    for column, lids, (least, most) in (
+        ("まばたき", abs(frames - 5) < 0.06, (1, 1)),
+        ("eyeBlinkLeft", 0 * frames, (4, 12)),
+    ):
+        rows = (f"{time},{time % 1 / 2},{float(lid)}" for time, lid in zip(frames, lids, strict=True))
+        (tmp_path / "face.csv").write_text("\n".join([f"time,aa,{column}", *rows]), encoding="utf-8")
+        api.bake(head, tmp_path / "face.csv", settings=ALIVE)
+        assert least <= (np.diff(1 * (shown(range(480), names=["まばたき"])[:, 0] > 0.8)) > 0).sum() <= most
 
 
 def test_a_face_does_not_pass_for_a_mouth_and_a_failure_changes_nothing(scene):
@@ -273,7 +389,7 @@ def test_an_artists_own_rows_play_and_go_with_a_preset(scene, tmp_path):
     bob = actor("Bob", x=5)
     api.bake(bob, SPEECH, settings=Settings(preset=str(tmp_path / "own.json"), face=Face(emotion="sad")))
     face = face_of(bob, range(20, 220))
-    assert (face[0].max(), face[2].min()) == (0, 1)
+    assert (face[0].max(), face[2].min() > 0.7) == (0, True)
 
 
 def test_drawn_eyes_blink(scene):

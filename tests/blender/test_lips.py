@@ -160,7 +160,7 @@ def test_a_weight_that_the_artist_lowers_is_not_made_up_for():
 
 @pytest.mark.every_version
 @pytest.mark.parametrize(("is_keyed", "nla"), [(False, True), (False, False), (True, False)])
-def test_a_snarl_gives_way_only_at_the_closures_and_comes_back_whole(tmp_path, is_keyed, nla):
+def test_a_snarl_gives_way_only_around_the_closures_and_comes_back_whole(tmp_path, is_keyed, nla):
     root = add("Ann")
     head, teeth = lips("Head", VISEMES | SNARL, parent=root), lips("Teeth", SNARL, parent=root)
     for obj in (head, teeth):
@@ -172,7 +172,8 @@ def test_a_snarl_gives_way_only_at_the_closures_and_comes_back_whole(tmp_path, i
         api.bake("Ann", TAKE, start=0, settings=Settings(nla=nla))
         reopen(tmp_path)
         assert measured(bpy.data.objects["Head"], CLOSURES)[0] == pytest.approx(0, abs=0.3)
-    snarl, apart = shown(FRAMES, "Head", ["Snarl"]), PLAYED.mouth.movements[PRESS] == 0
+    snarl, apart = shown(FRAMES, "Head", ["Snarl"]), abs(np.subtract.outer(FRAMES, CLOSURES)).min(axis=1) > 4
+    assert abs(np.diff(snarl[:, 0])).max() < 0.3
     assert snarl[apart] == pytest.approx(own[apart], abs=0.03)
     assert shown(FRAMES, "Teeth", ["Snarl"]) == pytest.approx(snarl)
     api.clear("Ann")
@@ -193,7 +194,7 @@ def test_shapes_that_leave_the_lips_together_and_curves_that_are_locked_get_no_k
     head = lips("Head", VISEMES | SNARL | {"Smile": (0, 12, 0), "Broad": (2, 40, 0)})
     key(head, "Smile").value = key(head, "Broad").value = 1
     animate(key(head, "Snarl"), {0: 1}).lock = True
-    baked(head)
+    api.bake(head, Take((Cue(0.5, 0.6, "PP"), Cue(0.6, 0.9, "aa"), Cue(0.9, 1, "PP"))))
     assert len(curve_of(key(head, "Snarl")).keyframe_points) == 1
     assert not any("Smile" in path or "Broad" in path for _, path in all_keys())
 

@@ -85,9 +85,10 @@ def test_a_dark_sound_rounds_the_lips(scene, tmp_path):
     assert rounded[0] > 0.4 > 0.1 > rounded[1]
 
 
-def test_a_breath_moves_nothing_and_deleting_a_laugh_leaves_the_line_as_it_was(line):
-    before = shown(range(140))
+def test_a_breath_parts_the_lips_and_deleting_a_laugh_leaves_the_line_as_it_was(line):
     line.mark(4.4, 4.8, "breath")
+    assert 1.5 < gaps([112])[0] < 5
+    before = shown(range(140))
     line.mark(2, 4, "laugh")
     line.delete(line.take.vocalisations[0])
     assert line.take.vocalisations == (Vocalisation(4.4, 4.8, "breath"),)

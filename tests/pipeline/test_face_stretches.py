@@ -4,13 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from plain_shots import ANN, BOB, CAT, FPS, Ann, baked, shot_of, strip
+from plain_shots import ANN, BOB, CAT, FPS, Ann, baked, controls, shot_of, strip
 
 from lipsync_addon.core.face import BLINK, HEAD_LEFT, LOOK_LEFT, LOOK_RIGHT, Face
 from lipsync_addon.core.settings import Motion, Settings
+from lipsync_addon.mapping.face.rig import FaceRig
+from lipsync_addon.mapping.retarget import Channel
 from lipsync_addon.pipeline.face.gaze import gaze
 from lipsync_addon.pipeline.face.stretches import OtherSpeech
-from lipsync_addon.pipeline.line import Delivery
+from lipsync_addon.pipeline.line import Delivery, Level
 
 ALIVE = Settings(face=Face())
 A, B = strip("a", 10), strip("b", 30)
@@ -89,16 +91,17 @@ def test_a_renamed_character_keeps_her_idle_face():
 
 
 def test_an_emotion_plays_by_its_amount_and_as_early_as_the_mouth():
-    whole, half = (replace(A, delivery=Delivery(emotion="sad", emotion_amount=each)) for each in (1, 0.5))
+    whole, half = (replace(A, delivery=Delivery(emotion="sad", emotion_amount=Level(each))) for each in (1, 0.5))
     frames = np.arange(9 * FPS, 14 * FPS)
     usual, early = baked(whole).shown("[sad]", frames), baked(half, settings=Settings(Motion(advance=400)))
-    assert usual.max() == pytest.approx(1)
+    assert usual.max() == pytest.approx(1, abs=0.1)
     assert early.shown("[sad]", frames - 10) == pytest.approx(usual / 2, abs=0.02)
 
 
-def test_eyelids_that_the_artist_has_keyed_get_no_blinks():
+def test_drawn_eyelids_that_the_artist_has_keyed_get_no_blinks():
     ann = baked(A, B, settings=ALIVE)
     assert ann.shown(BLINK, range(900)).max() == pytest.approx(1)
     ann.keyed = {BLINK}
-    assert "keyed the eyelids" in str(ann.bake(A, B, settings=ALIVE, redo=True).notes[0])
+    ann.face_rig = lambda: FaceRig([replace(each, channel=Channel(stepped=True)) for each in controls([BLINK])])
+    assert any("keyed the eyelids" in str(note) for note in ann.bake(A, B, settings=ALIVE, redo=True).notes)
     assert not ann.shown(BLINK, range(900)).any()

@@ -31,7 +31,7 @@ def added(*shapes, rig=RIG, own=(), spare=0, sealing=0):
     """By control, what the seal adds at a closure. It must add nothing where the lips are not pressed."""
     expression = Expression(lambda address: held(own[address.item]), shapes, np.full(2, spare), np.full(2, sealing))
     plain, found = rig.channels(FRAMES), {}
-    for address, (_, values) in sealed(rig, FRAMES, held(1), expression).items():
+    for address, (_, values) in sealed(rig, FRAMES, held(1), expression, 5).items():
         if (change := values - plain.get(address, (None, 0))[1]).any():
             assert not change[PRESSED == 0].any()
             found[address.path] = round(float(change[SHUT] / PRESSED[SHUT]), 3)

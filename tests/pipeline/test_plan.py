@@ -9,7 +9,7 @@ from plain_shots import BOB, FPS, Ann, baked, strip
 from lipsync_addon.core.messages import LipSyncError, Message
 from lipsync_addon.core.settings import Motion, Settings
 from lipsync_addon.pipeline.bake import clear
-from lipsync_addon.pipeline.line import Casting, Delivery
+from lipsync_addon.pipeline.line import Casting, Delivery, Level
 
 A, B, C = strip("a"), strip("b", 10), strip("c", 20)
 WEAK = Settings(Motion(strength=0.5))
@@ -168,7 +168,7 @@ def test_keys_that_moved_with_their_strip_are_no_nudge():
 
 
 def test_a_strength_multiplies_the_speech_of_its_own_line():
-    ann = baked(replace(A, delivery=Delivery(strength=0.5)), strip("b", 3))
+    ann = baked(replace(A, delivery=Delivery(strength=Level(0.5))), strip("b", 3))
     assert ann.shown("aa", [17]) < 0.7 * ann.shown("aa", [92])
 
 

@@ -9,13 +9,13 @@ from plain_shots import ANN, BOB, CAT, Ann, baked, strip
 from lipsync_addon.core.face import Face
 from lipsync_addon.core.settings import Motion, Settings
 from lipsync_addon.core.timeline import Signal
-from lipsync_addon.pipeline.line import Casting, Delivery
+from lipsync_addon.pipeline.line import Casting, Delivery, Level
 from lipsync_addon.pipeline.plan import Plan
 
 A, OTHER = strip("a"), strip("b", 5, BOB)
 ALIVE = Settings(face=Face())
 FADING = Signal(np.array([0.0, 3]), np.array([1.0, 0.5]))
-NAMES = {"algorithm": "lookahead", "emotion": "sad", "style": "anime"}
+NAMES = {"second_emotion": "sad", "algorithm": "lookahead", "emotion": "sad", "style": "anime"}
 
 
 def stamp(line=A, **fields):
@@ -44,10 +44,13 @@ def test_every_setting_of_the_face_counts(name):
 @pytest.mark.parametrize("emotion", ["", "happy"])
 @pytest.mark.parametrize("name", Delivery._fields)
 def test_every_field_of_a_delivery_counts(name, emotion):
-    usual = Delivery(emotion=emotion, is_evaluated=True)
-    value = FADING if (old := getattr(usual, name)) is None else changed(name, old)
-    one, other = (stamp(replace(A, delivery=each), settings=ALIVE) for each in (usual, usual._replace(**{name: value})))
-    assert one != other
+    usual = Delivery(emotion=emotion, second_emotion="afraid")
+    old = getattr(usual, name)
+    levels = Level(0.999), Level(keyed=FADING), Level(is_evaluated=True)
+    values = [old, *(levels if isinstance(old, Level) else [changed(name, old)])]
+    assert len({stamp(replace(A, delivery=usual._replace(**{name: each})), settings=ALIVE) for each in values}) == len(
+        values
+    )
 
 
 def test_the_source_the_place_and_the_voices_count():
@@ -90,13 +93,15 @@ def test_the_panel_sees_another_speaker_another_target_and_a_turn():
 
 
 def test_only_a_bake_evaluates_and_it_sees_a_change_on_any_frame():
-    driven = replace(A, delivery=Delivery(is_evaluated=True, evaluated_strength=FADING))
+    driven = replace(A, delivery=Delivery(Level(is_evaluated=True, evaluated=FADING)))
     ann = baked(driven, OTHER, settings=ALIVE)
     assert ann.redone(driven, OTHER, settings=ALIVE) == []
     ann.evaluated = lambda _, frames: 15.0 + (frames == 77)
     assert ann.redone(driven, OTHER, settings=ALIVE) == ["a"]
     ann.evaluated = None
-    assert ann.statuses(replace(A, delivery=Delivery(is_evaluated=True)), OTHER, settings=ALIVE) == {"a": "BAKED"}
+    assert ann.statuses(replace(A, delivery=Delivery(Level(is_evaluated=True))), OTHER, settings=ALIVE) == {
+        "a": "BAKED"
+    }
 
 
 @pytest.mark.parametrize(("degrees", "redone"), [(16.5, []), (17.5, ["a"])])
@@ -110,7 +115,7 @@ def test_a_gaze_that_was_never_evaluated_is_redone_if_the_estimate_is_two_degree
 
 def test_a_driver_that_leaves_1_is_seen():
     steady, fading = (
-        replace(A, delivery=Delivery(is_evaluated=True, evaluated_strength=each)) for each in (None, FADING)
+        replace(A, delivery=Delivery(Level(is_evaluated=True, evaluated=each))) for each in (None, FADING)
     )
     assert (baked(steady).redone(steady), baked(steady).redone(fading)) == ([], ["a"])
 

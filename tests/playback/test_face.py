@@ -9,7 +9,7 @@ from spoken import monologue
 from lipsync_addon.core import face as rows
 from lipsync_addon.core.face import FULL_TURN, Face
 from lipsync_addon.core.messages import LipSyncError
-from lipsync_addon.core.timeline import Amount, Mood, Take
+from lipsync_addon.core.timeline import Amount, Cue, Gesture, Mood, Signal, Take, Vocalisation
 from lipsync_addon.playback.face import FaceContext, SpokenLine, play_face
 from lipsync_addon.speech.text import read
 from lipsync_addon.speech.text.acting import acting_in
@@ -104,9 +104,8 @@ def test_a_tag_eases_from_the_characters_emotion_and_back():
     take = Take(**monologue(10))
     moods = tuple(Mood(word.start, word.end, "angry", 0.5) for word in take.words[9:18])
     channels = played(replace(take, moods=moods), seconds=11, emotion="happy")
-    assert [(channels["[happy]"][at], channels["[angry]"][at]) for at in (0, 40, 120, 220, -1)] == [
-        (0, 0), (1, 0), (0, 0.5), (1, 0), (0, 0),
-    ]  # fmt: skip
+    shown = [(channels["[happy]"][at], channels["[angry]"][at]) for at in (0, 40, 120, 220, -1)]
+    assert np.array(shown) == pytest.approx(np.array([(0, 0), (1, 0), (0, 0.5), (1, 0), (0, 0)]), rel=0.15)
     assert abs(np.diff(channels["[happy]"])).max() < 0.15
 
 
@@ -133,3 +132,83 @@ def test_an_angry_face_stresses_a_word_by_frowning_and_not_by_raising_its_brows(
     assert calm[rows.BROWS_UP][middle].max() > 0.3
     assert angry[rows.BROWS_UP][middle].max() == 0
     assert angry[rows.BROWS_DOWN][middle].max() > 0.15
+
+
+def feeling(take, seconds, name="happy", **context):
+    line = SpokenLine(take, emotions=[(name, Signal(np.zeros(1), np.ones(1)))])
+    return play_face(FaceContext(0, seconds * 24, 24, Face(), [line], **context)).channels
+
+
+def test_an_emotion_builds_swells_on_stress_settles_in_pauses_and_lingers():
+    take = Take(**monologue(30))
+    happy = feeling(take, 40)["[happy]"]
+
+    def at(offset):
+        return np.interp((0.5 + 3.3 * np.arange(1, 8) + offset) * 24, np.arange(len(happy)), happy).mean()
+
+    beginning, stressed, later, pause = map(at, (0, 1.35, 2.5, 3.2))
+    assert stressed > later + 0.05 > max(beginning, pause) + 0.08
+    assert np.ptp(happy[24:696].reshape(-1, 24), axis=1).min() > 0.01  # it never stands still
+    end = round(take.cues[-1].end * 24)
+    assert 0.3 < happy[end + 48] < 0.7
+    assert happy[end + 130] == 0
+    assert abs(np.diff(happy)).max() < 0.13
+
+
+def test_a_listener_reacts_a_little_to_an_emotion_and_to_laughter():
+    sad = SpokenLine(Take((Cue(3, 6, "aa"),)), emotions=[("sad", Signal(np.zeros(1), np.ones(1)))], end=6)
+    laughing = SpokenLine(Take((Cue(14, 16, "aa"),), vocalisations=(Vocalisation(14, 16, "laugh"),)), end=16)
+    shown = feeling(Take(()), 22, others=[sad, laughing])
+    assert (shown["[sad]"][48], shown["[happy]"][120]) == (0, 0)
+    assert 0.15 < shown["[sad]"][120] < 0.4
+    assert 0.25 < shown["[happy]"][375] < 0.5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_nobody_stares(seed):
+    assert np.diff(blink_times(played(Take(()), seed=seed)), prepend=0, append=SECONDS).max() < 6.5
+
+
+@pytest.mark.parametrize(
+    ("kind", "moved"),
+    [
+        ("laugh", {"[happy]": 0.9, rows.BLINK: 0.2, rows.HEAD_DOWN: -0.08}),
+        ("scream", {"[afraid]": 0.8, rows.HEAD_DOWN: -0.15}),
+        ("sob", {"[sad]": 0.9, rows.BLINK: 0.3, rows.HEAD_DOWN: 0.15}),
+        ("sigh", {rows.BLINK: 0.3, rows.HEAD_DOWN: 0.1}),
+        ("yawn", {rows.BLINK: 0.7, rows.BROWS_UP: 0.4, rows.HEAD_DOWN: -0.2}),
+    ],
+)
+def test_a_sound_is_in_the_whole_face_and_only_while_it_lasts(kind, moved):
+    times = np.arange(0, 8, 0.01)
+    level = Signal(times, -25 + 9 * np.sin(2 * np.pi * 4 * times))
+    plain = Take((Cue(3, 5, "E"),), level=level)
+    sounded = played(replace(plain, vocalisations=(Vocalisation(3, 5, kind),)), seconds=8)
+    calm = played(replace(plain, vocalisations=(Vocalisation(3, 5, "breath"),)), seconds=8)
+    for row, least in moved.items():
+        added = sounded[row] - calm.get(row, 0)
+        assert np.median(added[80:115]) / least > 1 - 0.3 * (row == rows.HEAD_DOWN)
+        assert not added[:60].any()
+    shaking = (sounded[rows.HEAD_DOWN] - calm[rows.HEAD_DOWN])[80:115]
+    assert (np.ptp(shaking) * FULL_TURN > 1) == (kind in ("laugh", "sob"))
+
+
+def test_the_head_lifts_into_a_held_note():
+    cues = tuple(Cue(1 + 2 * note, 2.7 + 2 * note, "aa") for note in range(30))
+    sung = played(Take(cues), seconds=62)[rows.HEAD_DOWN]
+    assert FULL_TURN * sung[48:1440].mean() < -1.5
+
+
+def test_a_directed_gesture_plays_and_a_deleted_one_leaves_the_others():
+    usual = played(seconds=30)
+    first, second, *others = blink_times(usual)
+    blinks = Gesture(first - 0.1, first + 0.2, "blinks", 0), Gesture(second + 1, second + 2, "blinks")
+    directed = replace(
+        SPEECH, blinks=blinks, nods=(Gesture(3, 3.3, "nods", 2),), glances=(Gesture(9, 10, "glances", -2),)
+    )
+    shown = played(directed, seconds=30)
+    assert shown[rows.BLINK][round(first * 24)] == 0
+    assert (shown[rows.BLINK][round(second * 24) + 28 :][:14] == 1).all()
+    assert set(others[3:]) <= set(blink_times(shown))
+    assert FULL_TURN * (shown[rows.HEAD_DOWN] - usual[rows.HEAD_DOWN])[76] > 6
+    assert gaze(shown)[228] == pytest.approx(-20, abs=2.5)

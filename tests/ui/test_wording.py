@@ -52,7 +52,16 @@ def controls():
         own = {name for base in kind.__mro__ for name in getattr(base, "__annotations__", ())}
         shown = (prop for prop in struct.properties if prop.identifier in own and not prop.is_hidden)
         yield from (prop for prop in shown if prop.name not in UNSEEN)
-    for name in ("speaker", "strength", "style", "channel", "emotion", "emotion_amount"):
+    for name in (
+        "speaker",
+        "strength",
+        "style",
+        "channel",
+        "emotion",
+        "emotion_amount",
+        "second_emotion",
+        "second_amount",
+    ):
         yield bpy.types.Strip.bl_rna.properties[f"lipsync_{name}"]
     yield bpy.types.PoseBone.bl_rna.properties["lipsync_slider_0"]
     yield bpy.types.Sound.bl_rna.properties["lipsync_transcript"]

@@ -4,7 +4,7 @@ import gzip
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from lipsync_addon.speech.text.word_lists import WordList
+from lipsync_addon.core.word_lists import WordList
 
 
 def write_bytes(path: Path, contents: bytes) -> None:

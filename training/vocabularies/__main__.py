@@ -3,8 +3,9 @@
 import argparse
 from pathlib import Path
 
+from lipsync_addon.playback.natural.word_stress import STRESS_FILE
 from lipsync_addon.speech.text.english import DICTIONARY_FILE
-from lipsync_addon.speech.vocabulary import file_of
+from lipsync_addon.speech.vocabulary import file_of, load
 from training import downloads
 from training.vocabularies import dictionary, language_models, shrinking
 
@@ -16,6 +17,7 @@ def main() -> None:
     cache.mkdir(parents=True, exist_ok=True)
     dictionary.write(DICTIONARY_FILE)
     shrinking.write(file_of("english"), language_models.english(), 32000, 1200000)
+    dictionary.write_stress(STRESS_FILE, load("english").spellings)
     shrinking.write(file_of("japanese"), language_models.japanese(downloads.debian(cache)), 30000, 400000)
 
 

@@ -1,5 +1,6 @@
 """Keeps a character's board and its drivers in step with the keys that a bake or Clear writes."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -13,7 +14,7 @@ from ...core.messages import LipSyncError, Message
 from ...core.numerics import transformed
 from ...mapping.board.controls import FACE, SLIDERS, Slider
 from ...mapping.board.formulas import formulas_of
-from ...mapping.face.rig import FaceRig
+from ...mapping.face.rig import CLOSING, ROUNDING, FaceRig
 from ...mapping.retarget import Address, Channel, Control, Rig
 from ...pipeline.shot import NATURAL_COLUMNS, OwnCurves
 from ..keys.actions import Layer, animation, current_layer, discard
@@ -105,7 +106,10 @@ class Board:
         wanted |= {row for part in PARTS if self.reading.order.settings.face.amount(part) for row in PARTS[part]}
         face = self._wired_face.without(set(FACE_ROWS) - wanted)  # each driver costs time on every frame
         formulas = formulas_of(self._rig, face, self._shares)
-        own = {address: share for (address, row), share in self._shares.items() if not row}
+        own = defaultdict[Address, dict[str, float]](dict)
+        for (address, row), share in self._shares.items():
+            if row in ("", ROUNDING):
+                own[address][row or CLOSING] = share
         moved = {each.address for each in formulas.controls}
         controls = [*formulas.controls, *(each for each in self._expressions if each.address in own.keys() - moved)]
         wire(self.obj, formulas._replace(controls=controls), self._outlets, own, ownership)

@@ -8,7 +8,6 @@ import bmesh
 import bpy
 import numpy as np
 
-from ...mapping.board.controls import PRESS_SLIDER
 from ...mapping.board.formulas import Formulas, names_in, sum_of
 from ...mapping.retarget import Address, Control
 from ..keys.actions import Layer, animation, discard, drop_unused_animation, owners_of
@@ -29,10 +28,10 @@ def wire(
     board: Any,
     formulas: Formulas,
     outlets: Mapping[Address, Outlet],
-    giving_way: Mapping[Address, float],
+    giving_way: Mapping[Address, Mapping[str, float]],
     ownership: Ownership,
 ) -> None:
-    """`giving_way` has the share of the artist's own value that Press takes off: see `expressions.giving_way`."""
+    """`giving_way` has the share of the artist's own value that each weight takes off: see `expressions.giving_way`."""
     owners = {
         each: ownership.claim(outlets[each.address].part, outlets[each.address].role) for each in formulas.controls
     }
@@ -62,11 +61,12 @@ def wire(
         item, scale = (item + 1, 0.5) if path.endswith("quaternion") else (item, 1.0)
         is_array = not isinstance(owner.path_resolve(path), int | float)
         own = owner, f"{path}[{item}]" if is_array else path
-        if share := giving_way.get(control.address):
-            variables["press"] = known[PRESS_SLIDER.symbol]
-            offset += f"-{abs(share) / scale:.2f}*press*{'max' if share > 0 else 'min'}({OWN},0)"
+        if shares := giving_way.get(control.address):
+            variables |= {name: known[name] for name in shares}
+            most = ",".join(f"{abs(share) / scale:.2f}*{name}" for name, share in shares.items())
+            offset += f"-max({most},0)*{'max' if max(shares.values()) > 0 else 'min'}({OWN},0)"
         if outlet.way == Way.CONSTRAINT:
-            _drive_helper(board, helpers[place], control, offset, variables | ({OWN: own} if share else {}))
+            _drive_helper(board, helpers[place], control, offset, variables | ({OWN: own} if shares else {}))
         elif outlet.way == Way.ADDED_KEY:
             added = _added_key(outlet.part, place).path_from_id("value")
             _drive(owner, added, 0, f"{_limited(f'{OWN}+{offset}', control)}-{OWN}", variables | {OWN: own})

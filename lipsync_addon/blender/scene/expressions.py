@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.face import EMOTION_ROWS
+from ...core.face import BLINK, EMOTION_ROWS
 from ...core.messages import LipSyncError
 from ...core.mouth.movements import JAW_OPEN, JAW_SEALED, PRESS
 from ...keys import keyframes as k
-from ...mapping.face.rig import FaceRig
+from ...mapping.face.rig import ROUNDING, FaceRig
 from ...mapping.retarget import Address, Channel, Rig
 from ...pipeline.lip_seal import UNSEEN_GAP, Expression, Shape
 from ...pipeline.shot import OwnCurves
@@ -24,6 +24,7 @@ from ..values import has_value
 
 # Of a shape key's furthest movement. One that does more elsewhere, such as a build of body, is no expression.
 _ON_THE_LIPS = 0.2
+_LEAST_WIDTH = 1.5  # millimetres that a smile adds
 
 
 def read_expression(rig: Rig, own: Callable[[Address], Floats], parts: Mapping[Any, Any], nla: bool) -> Expression:
@@ -43,7 +44,7 @@ def giving_way(
 ) -> dict[tuple[Address, str], float]:
     """The share of each emotion, and under "" of the artist's own pose, that Press takes off a number to shut the lips.
 
-    It is below 0 for a bone that opens them by going below 0.
+    It is below 0 for a bone that opens them by going below 0. Under ROUNDING is the share of a smile that "oo" takes.
     """
     face: Face | None = rig.face()
     moods, controls = set(EMOTION_ROWS.values()), (*rig.controls, *face_rig.controls)
@@ -80,7 +81,36 @@ def giving_way(
     for address in (Address(owner, path, 0) for owner in parts if owner.id_type == "KEY" for path in gaps):
         if address in wired or (peaks[address.path] > 0 and has_value(*address) and not _is_driven(address, parts)):
             shares[address, ""] = share(peaks | {address.path: peaks[address.path] or 1.0})
+    for key in own_keys(keys)[1:]:
+        if (_address(key) in wired or own.keys(_address(key)).size or key.value) and _widens(face, key):
+            alike = (Address(owner, _address(key).path, 0) for owner in parts if owner.id_type == "KEY")
+            shares |= {(each, ROUNDING): 1.0 for each in alike if has_value(*each) and not _is_driven(each, parts)}
     return {name: value for name, value in shares.items() if value}
+
+
+def shut_lids(rig: FaceRig, own: Callable[[Address], Floats]) -> Floats | float:
+    """How far the artist has shut either eye: by the control that blinks, or by a shape that moves the lid alike."""
+    lids = [each for each in rig.controls if BLINK in each.amounts and not each.channel.stepped]
+    shut: Floats | float = 0.0
+    for lid in lids:
+        (owner, path, item), amount = lid.address, lid.amounts[BLINK]
+        if abs(amount) <= max(abs(each.amounts[BLINK]) for each in lids if each.address[:2] == (owner, path)) / 2:
+            continue
+        values = (
+            2 * own(Address(owner, path, item + 1))
+            if path.endswith("quaternion")
+            else own(lid.address) - lid.channel.rest
+        )
+        if path.startswith("key_blocks[") and lid.part.type == "MESH":
+            blink = owner.path_resolve(path, False).data
+            for key in (key for key in own_keys(owner)[1:] if key != blink and not key.mute):
+                if (weights := own(_address(key))).any():
+                    offsets = key_offsets(lid.part, blink)
+                    values = values + weights * max(
+                        (key_offsets(lid.part, key) * offsets).sum() / ((offsets**2).sum() or 1), 0
+                    )
+        shut = np.maximum(shut, values / amount)
+    return shut
 
 
 def _is_driven(address: Address, parts: Mapping[Any, Any]) -> bool:
@@ -101,9 +131,17 @@ def _gaps(face: Face, key: Any) -> Floats:
     return np.asarray(gaps * (not key.mute and np.abs(gaps).max() > _ON_THE_LIPS * furthest))
 
 
+def _widens(face: Face, key: Any) -> bool:
+    offsets = key_offsets(face.obj, key)
+    furthest = np.abs(offsets).max() * np.abs(face.landmarks.across).max()
+    return bool(not key.mute and face.landmarks.lips(offsets).width > max(_ON_THE_LIPS * furthest, _LEAST_WIDTH))
+
+
 def _shape(face: Face, key: Any, own: Callable[[Address], Floats], parts: Mapping[Any, Any], nla: bool) -> Shape | None:
     values = own(_address(key))
-    if not values.any() or driver_of(shape_key_control(face.obj, key)) or not (gaps := _gaps(face, key)).any():
+    if not values.any() or driver_of(shape_key_control(face.obj, key)):
+        return None
+    if not (gaps := _gaps(face, key)).any() and not _widens(face, key):
         return None
     alike = (owner.key_blocks.get(key.name) for owner in parts if hasattr(owner, "key_blocks"))
     yielding = {
@@ -111,7 +149,7 @@ def _shape(face: Face, key: Any, own: Callable[[Address], Floats], parts: Mappin
         for each in filter(None, alike)
         if _is_free(each, parts[each.id_data], nla)
     }
-    return Shape(gaps, values, yielding if _address(key) in yielding else {})
+    return Shape(gaps, values, yielding if _address(key) in yielding else {}, _widens(face, key))
 
 
 def _is_free(key: Any, part: Any, nla: bool) -> bool:

@@ -42,7 +42,7 @@ from ..rig.drivers import free_controller, outside_controllers, readers
 from ..rig.edit.mapping_digest import setup_digest
 from ..storage.character_state import CharacterState, known_lines
 from ..storage.takes import Takes
-from .expressions import read_expression
+from .expressions import read_expression, shut_lids
 from .head_positions import HeadPositions
 from .own_curves import OwnCurves
 from .sliders import Sliders
@@ -229,6 +229,9 @@ class Reading:
 
     def expression(self, rig: Rig, own: Callable[[Address], Floats]) -> Expression:
         return read_expression(rig, own, self.parts, self.order.settings.nla)
+
+    def shut_lids(self, rig: FaceRig, own: Callable[[Address], Floats]) -> Floats | float:
+        return shut_lids(rig, own)
 
     def estimated_bearing(self, targets: Indices, frames: Floats) -> Floats:
         return self.heads.estimated_bearing(self.order.character.session_uid, targets, frames)

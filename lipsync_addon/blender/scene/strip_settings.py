@@ -1,21 +1,23 @@
-"""A strip's own directions: its strength, which may be animated, its style, its emotion and its stereo channel."""
+"""A strip's own directions: its strength and emotions, which may be animated, its style and its stereo channel."""
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import product
 from typing import Any, Literal
 
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.face import NEUTRAL
 from ...core.timeline import Signal
-from ...pipeline.line import Delivery, Line
+from ...pipeline.line import LEVELS, Delivery, Level, Line
 from ..compat import strip_frames
 from .own_curves import indirect_curves, playing_curves
 from .private_scene import private_scene
 from .retiming import outermost
 from .sources import fps_of, key_rate_of
 
-# How much of an animated strength is read: none, what plain keys give, or also what only Blender can evaluate.
+# How much of an animated level is read: none, what plain keys give, or also what only Blender can evaluate.
 Sampling = Literal["none", "keys", "all"]
 
 
@@ -37,45 +39,50 @@ class StripSettings:
 
     def directed(self, line: Line, strip: Any) -> Line:
         """With the settings of its strip, or of a meta strip. Amounts multiply; otherwise the inner one counts."""
-        path = strip.path_from_id("lipsync_strength") if self._curves else ""
-        curve, strength = self._curves.get(path), strip.lipsync_strength
-        style, channel = strip.lipsync_style, strip.lipsync_channel
-        emotion, amount, inner = strip.lipsync_emotion, strip.lipsync_emotion_amount, line.delivery
-        if not curve and (strength, style, channel, emotion, amount) == (1, "usual", "both", "usual", 1):
-            return line
-        keyed, evaluated, is_evaluated = inner.keyed_strength, inner.evaluated_strength, path in self._indirect
-        if curve and self.sampling != "none" and len(times := line.frame_times(fps_of(self.scene))):
-            if not is_evaluated:
-                keyed = _product(keyed, times, [curve.evaluate(frame) for frame in times * key_rate_of(self.scene)])
-            elif self.sampling == "all":
-                evaluated = _product(evaluated, times, np.interp(times, *self._evaluated[strip.name]))
+        inner, style, channel = line.delivery, strip.lipsync_style, strip.lipsync_channel
+        levels: Any = {name: self._level(line, strip, name, getattr(inner, name)) for name in LEVELS}
         delivery = Delivery(
-            strength=inner.strength * (1 if curve else strength),
-            keyed_strength=keyed,
-            is_evaluated=inner.is_evaluated or is_evaluated,
-            evaluated_strength=evaluated,
             style=inner.style or style.removeprefix("usual"),
-            emotion=inner.emotion or emotion.removeprefix("usual"),
-            emotion_amount=round(inner.emotion_amount * amount, 4),
+            emotion=inner.emotion or strip.lipsync_emotion.removeprefix("usual"),
+            second_emotion=inner.second_emotion or strip.lipsync_second_emotion.removeprefix(NEUTRAL),
+            **levels,
         )
+        if delivery == inner and channel == "both":
+            return line
         return replace(line.read_with(channel=line.source.channel or channel.removeprefix("both")), delivery=delivery)
+
+    def _level(self, line: Line, strip: Any, name: str, inner: Level) -> Level:
+        path = strip.path_from_id(f"lipsync_{name}") if self._curves else ""
+        if not (curve := self._curves.get(path)):
+            return inner._replace(value=inner.value * getattr(strip, f"lipsync_{name}"))
+        if path in self._indirect:
+            inner = inner._replace(is_evaluated=True)
+        if self.sampling == "none" or not len(times := line.frame_times(fps_of(self.scene))):
+            return inner
+        if path not in self._indirect:
+            values = [curve.evaluate(frame) for frame in times * key_rate_of(self.scene)]
+            return inner._replace(keyed=_product(inner.keyed, times, values))
+        if self.sampling == "all":
+            return inner._replace(evaluated=_product(inner.evaluated, times, np.interp(times, *self._evaluated[path])))
+        return inner
 
     @cached_property
     def _evaluated(self) -> dict[str, tuple[Floats, list[float]]]:
-        """By strip, times and its strength at them."""
+        """By the path of each level that needs it, times and its values at them."""
         found = {}
         with private_scene(self.scene) as copy:
             copy.frame_set(0)
-            for strip in copy.evaluated_get(copy.view_layers[0].depsgraph).sequence_editor.strips_all:
-                if strip.path_from_id("lipsync_strength") in self._indirect:
+            strips = copy.evaluated_get(copy.view_layers[0].depsgraph).sequence_editor.strips_all
+            for strip, name in product(strips, (f"lipsync_{name}" for name in LEVELS)):
+                if (path := strip.path_from_id(name)) in self._indirect:
                     frames, values = strip_frames(outermost(strip)), []
                     for frame in range(frames.left, frames.right + 1):
                         copy.frame_set(frame)
-                        values.append(strip.lipsync_strength)
-                    found[strip.name] = np.arange(frames.left, frames.right + 1) / fps_of(copy), values
+                        values.append(getattr(strip, name))
+                    found[path] = np.arange(frames.left, frames.right + 1) / fps_of(copy), values
         return found
 
 
-def _product(inner: Signal | None, times: Floats, strengths: Any) -> Signal:
-    """These strengths, multiplied by those of the strip inside."""
-    return Signal(times, np.clip(strengths, 0, 2) * (np.interp(times, inner.times, inner.values) if inner else 1))
+def _product(inner: Signal | None, times: Floats, values: Any) -> Signal:
+    """These values, multiplied by those of the strip inside."""
+    return Signal(times, np.clip(values, 0, 2) * (np.interp(times, inner.times, inner.values) if inner else 1))

@@ -21,7 +21,7 @@ EMOTION_ITEMS = [
 ]
 
 
-def _amount(name: str, description: str) -> Any:
+def _amount(name: str, description: str, can_be_keyed: bool = False) -> Any:
     return FloatProperty(
         name=name,
         description=description,
@@ -30,7 +30,7 @@ def _amount(name: str, description: str) -> Any:
         max=2,
         subtype="FACTOR",
         translation_context=OWN_CONTEXT,
-        options=set(),
+        options={"ANIMATABLE"} if can_be_keyed else set(),
     )
 
 
@@ -86,5 +86,25 @@ STRIP_PROPERTIES = (
             options=set(),
         ),
     ),
-    (bpy.types.Strip, "lipsync_emotion_amount", _amount("Emotion Amount", "How strongly this line's emotion shows")),
+    (
+        bpy.types.Strip,
+        "lipsync_emotion_amount",
+        _amount("Emotion Amount", "How strongly this line's emotion shows", can_be_keyed=True),
+    ),
+    (
+        bpy.types.Strip,
+        "lipsync_second_emotion",
+        EnumProperty(
+            name="Second Emotion",
+            description="Another emotion, mixed with the first. Key the two amounts to go from one to the other",
+            items=[(NEUTRAL, "No Second Emotion", "Only the first", 1), *EMOTION_ITEMS[1:]],
+            default=NEUTRAL,
+            options=set(),
+        ),
+    ),
+    (
+        bpy.types.Strip,
+        "lipsync_second_amount",
+        _amount("Second Amount", "How strongly the second emotion shows", can_be_keyed=True),
+    ),
 )

@@ -63,6 +63,11 @@ class MotionSettings(bpy.types.PropertyGroup):
     strength: _factor("strength", "Strength", "How far the mouth moves")
     jaw: _factor("jaw", "Jaw", "How far the jaw opens, on top of Strength")
     lips: _factor("lips", "Lips", "How far the lips round, spread and part, on top of Strength")
+    in_range: BoolProperty(
+        name="Stay in Range",
+        description="However far the mouth is turned up, its visemes add up to one whole shape at most",
+        options=set(),
+    )
     smoothness: _factor("smoothness", "Smoothness", "From crisp, distinct shapes to flowing ones")
     loudness: _factor("loudness", "Loudness Influence", "How much loud and stressed speech opens the mouth")
     step: EnumProperty(

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from ..face import GESTURES
 from ..layers import Retiming, TierLayer
-from ..timeline import Amount, Cue, Phone, Take, Turn, Vocalisation, Word
+from ..timeline import Amount, Cue, Gesture, Phone, Take, Turn, Vocalisation, Word
 from ..voices import voices_of
 from ..words import Guess
 from .cues import Edits
@@ -21,6 +22,9 @@ class Directions(NamedTuple):
     voices: tuple[str, ...] = ()
     turns: tuple[Turn, ...] = ()
     vocalisations: Edits = Edits()
+    blinks: Edits = Edits()
+    glances: Edits = Edits()
+    nods: Edits = Edits()
 
     @property
     def has_edits(self) -> bool:
@@ -29,6 +33,13 @@ class Directions(NamedTuple):
     def over(self, take: Take) -> Take:
         if not any((self.has_edits, self.voices)):
             return take
+        gestures: dict[str, Any] = {
+            kind: Edits(tuple(each[:2] for each in edits.items), edits.items).laid_over(
+                [Gesture(start, end, kind, 0) for start, end in edits.stretches]
+            )
+            for kind in GESTURES
+            if (edits := getattr(self, kind)).stretches
+        }
         return replace(
             self.cues.over(take),
             words=self.words.laid_over(self.words.uncovered(take.words)),
@@ -39,13 +50,14 @@ class Directions(NamedTuple):
                 self.vocalisations.uncovered(self.words.uncovered(take.vocalisations))
             ),
             turns=self.turns or take.turns,
+            **gestures,
         )
 
     def after(self, shown: Take, edited: Take) -> "Directions":
         """These directions, and the edit that turned `shown` into `edited`."""
         tiers = ((name, getattr(shown, name), getattr(edited, name)) for name in _TIERS)
         changed: dict[str, Any] = {
-            name: getattr(self, name).after(old, new) for name, old, new in tiers if old is not new
+            name: getattr(self, name).after(old or (), new or ()) for name, old, new in tiers if old is not new
         }
         if edited.turns != shown.turns:
             changed |= {"voices": self.voices_of(shown), "turns": edited.turns}
@@ -98,3 +110,4 @@ class Directions(NamedTuple):
 
 
 _TIERS: dict[str, Any] = {"cues": Cue, "words": Word, "phones": Phone, "amounts": Amount, "vocalisations": Vocalisation}
+_TIERS |= dict.fromkeys(GESTURES, Gesture)

@@ -25,6 +25,7 @@ MOVEMENT_EXAMPLES = {
     TONGUE_OUT: "th",
 }
 MOVEMENTS = tuple(MOVEMENT_EXAMPLES)
+ROUNDED = (0.35, 0.7)  # how far the lips round as a smile begins to give way to them, and once it has
 
 
 class Lips(NamedTuple):

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.face import BLINK, EMOTION_ROWS
 from ...core.mouth import movements as m
 from ...core.mouth.stand_ins import shared_out, stand_in
 from ...core.timeline import Frames
@@ -17,11 +16,14 @@ from ...core.visemes import SHAPES, TONGUE_UP
 from ..blend import lips_of_rows
 from ..driver_expressions import calculate
 from ..face.offsets import by_axis
-from ..face.rig import FaceRig, is_lid
+from ..face.rig import CLOSING, ROUNDING, FaceRig
 from ..retarget import Address, Channels, Control, Rig, keyed_channels
 from .controls import FACE, SLIDERS, Slider
 
-_APART = {"apart": "clamp(1 - press - bite)"}
+_OF_THE_LIPS = {
+    "apart": "clamp(1 - press - bite)",
+    ROUNDING: f"clamp((rounding - {m.ROUNDED[0]}) / {m.ROUNDED[1] - m.ROUNDED[0]:.2f})",
+}
 _MOVEMENTS = {
     m.JAW_OPEN: "jaw * apart",
     m.JAW_SEALED: "jaw * (1 - apart)",
@@ -72,7 +74,7 @@ def names_in(formula: str, known: Collection[str]) -> list[str]:
 
 def formulas_of(rig: Rig, face: FaceRig, giving_way: Mapping[tuple[Address, str], float]) -> Formulas:
     """`giving_way` has the share of an emotion that a control gives up as the lips are pressed."""
-    weights, rows = dict(_APART), dict(_MOVEMENTS)
+    weights, rows = dict(_OF_THE_LIPS), dict(_MOVEMENTS)
     if lips := lips_of_rows(rig.blended & set(SHAPES), rig.sizes()):
         rows |= _viseme_rows(lips, weights)
     for slider, (row, *opposite) in FACE.items():
@@ -82,17 +84,20 @@ def formulas_of(rig: Rig, face: FaceRig, giving_way: Mapping[tuple[Address, str]
     named: dict[str, str] = {}
     for control in (each for each in (*rig.controls, *face.controls) if each.keyed):
         amounts = dict(merged[control.address].amounts) if control.address in merged else {}
-        for row, amount in ((row, amount) for row, amount in control.amounts.items() if row in rows and amount):
-            formula = rows[row]
-            if share := giving_way.get((control.address, row)):
-                formula += f" * (1 - {share:.2f} * press)"
-            if row in EMOTION_ROWS.values() and is_lid(control) and face.has([BLINK]):
-                formula += " * (1 - blink)"
-            amounts[named.setdefault(formula, f"{row.strip('[]').lower()}_{len(named)}")] = amount
+        for row in (row for row, amount in control.amounts.items() if row in rows and amount):
+            moved, shares = face.response(control, row)
+            # What was measured of the lips comes before what their names suggest.
+            shares[CLOSING] = giving_way.get((control.address, row), 0)
+            factors = (f" * (1 - {share:.2f} * {name.strip('[]')})" for name, share in shares.items() if share)
+            formula = rows[row] + "".join(factors)
+            amounts[named.setdefault(formula, f"{row.strip('[]').lower()}_{len(named)}")] = moved
         if amounts:
             merged[control.address] = replace(control, amounts=amounts)
     weights |= {name: formula for formula, name in named.items()}
-    used, symbols = set(named.values()), [each.symbol for each in SLIDERS]
+    used, symbols = (
+        {*named.values(), *[ROUNDING] * any(row == ROUNDING for _, row in giving_way)},
+        [each.symbol for each in SLIDERS],
+    )
     for name in reversed(weights):
         used.update(names_in(weights[name], [*weights, *symbols]) if name in used else ())
     kept = {name: formula for name, formula in weights.items() if name in used}
@@ -104,19 +109,20 @@ def fitted_to_visemes(rig: Rig, frames: Frames, values: Mapping[str, Floats]) ->
     lips, fitted = lips_of_rows(rig.blended, rig.sizes()), dict(values)
     if m.JAW_OPEN in rig.blended or lips.keys().isdisjoint(SHAPES):
         return fitted
-    weights = dict(_APART)
+    weights = dict(_OF_THE_LIPS)
     rows = _viseme_rows({shape: lips[shape] for shape in SHAPES if shape in lips}, weights)
 
     def lips_with(shares: Mapping[str, Floats]) -> Floats:
         return np.asarray(sum(np.outer(lips[row], shares[row]) for row in lips if row in shares))
 
     wanted, (jaw, rounding, spread) = lips_with(rig.shares(frames)), map(m.MOVEMENT_LIPS.__getitem__, _FITTED)
+    furthest = 1 + frames.mouth.overdrive if frames.mouth else 1.0
     for _ in range(_ROUNDS):
         known = _worked_out(weights | rows, fitted)
         gap, width = (wanted - lips_with(known)) * known["apart"]
         less = np.where(fitted["jaw"] > 0, 1, wanted[0] / (wanted[0] - gap).clip(0.1)).clip(0, 1)
         fitted["teeth"], fitted["flare"] = fitted["teeth"] * less, fitted["flare"] * less  # when the jaw can do no more
-        fitted["jaw"] = (fitted["jaw"] + gap / jaw.gap).clip(0, 1.5)
+        fitted["jaw"] = (fitted["jaw"] + gap / jaw.gap).clip(0, furthest)
         # The slider that pulls the wrong way is eased before the other is turned up.
         rounded, widened = fitted["rounding"] * -rounding.width, fitted["spread"] * spread.width
         eased = np.minimum(abs(width), np.where(width > 0, rounded, widened))

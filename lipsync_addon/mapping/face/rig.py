@@ -1,5 +1,6 @@
 """From the rows of a face to the values of a rig's controls."""
 
+import math
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,17 +10,19 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.face import BLINK, EMOTION_ROWS
 from ...core.messages import Message
+from ..bones.naming import read_name
 from ..retarget import Channels, Control, keyed_channels
 from .offsets import by_axis
 
-_LIDS = re.compile(r"(?i)eye(?!.?brow)|lid|squint|びっくり|じと目|ｷﾘｯ|キリッ")
+_LIDS = re.compile(r"(?i)eye(?!.?brow)|lid|(?<!cheek)(?<!cheek_)squint|笑い|びっくり|じと目|ｷﾘｯ|キリッ")
+_CORNERS = re.compile(r"lips\.[LR]|lip_end")
 _CLEAR_OF_THE_LIPS = re.compile(
-    rf'{_LIDS.pattern}|brow|brw|cheek|眉|困る|怒り|にこり|真面目|"[上下頭首]"|head"|neck|lips\.[LR]|lip_end'
+    rf'{_LIDS.pattern}|brow|brw|cheek|眉|困る|怒り|にこり|真面目|"[上下頭首]"|head"|neck|{_CORNERS.pattern}'
 )
-
-
-def is_lid(control: Control) -> bool:
-    return bool(_LIDS.search(control.address.path))
+ROUNDING, CLOSING = "rounded", "press"  # of the mouth, from 0 to 1
+_WIDENING = (EMOTION_ROWS["happy"], EMOTION_ROWS["afraid"])
+_TO_ROUNDING, _TO_THE_CHEEKS = 0.9, 0.4  # the share of a smile that leaves the lips, and by which the rest grows
+_RIGHT_SIDE = 0.87  # of an emotion. The left of most faces shows more
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +49,36 @@ class FaceRig:
         moved = (control for control in self.controls if moods & control.amounts.keys())
         return [control for control in moved if not _CLEAR_OF_THE_LIPS.search(control.address.path)]
 
-    def channels(self, rows: Mapping[str, Floats], closing: Floats | float = 0.0) -> Channels:
-        """An emotion leaves the lids as they blink, and the lips as far as they are `closing`."""
-        length, values, on_the_lips = len(next(iter(rows.values()))), {}, set(self.on_the_lips(rows))
-        for control in self.controls:
-            room = 1 - closing if control in on_the_lips else 1.0
-            room = 1 - rows[BLINK] if BLINK in rows and is_lid(control) else room
+    def response(self, control: Control, row: str) -> tuple[float, dict[str, float]]:
+        """How far a row moves a control, and the share of that which a blink and the mouth each take off."""
+        amount, path, shares = control.amounts[row], control.address.path, {}
+        if row not in EMOTION_ROWS.values() or control.channel.stepped:
+            return amount, {}
+        if _LIDS.search(path) and self.has([BLINK]):
+            shares[BLINK] = 1.0
+        if not (is_clear := _CLEAR_OF_THE_LIPS.search(path)):
+            shares[CLOSING] = 1.0
+        if row in _WIDENING and (not is_clear or _CORNERS.search(path)):
+            shares[ROUNDING] = _TO_ROUNDING
+        elif row == EMOTION_ROWS["happy"]:
+            shares[ROUNDING] = -_TO_THE_CHEEKS
+        is_right = '"' in path and read_name(path.split('"')[1]).side < 0
+        return amount * (_RIGHT_SIDE if is_right else 1), shares
+
+    def channels(self, rows: Mapping[str, Floats], mouth: Mapping[str, Floats | float] | None = None) -> Channels:
+        """`mouth` has how far the lips are closing and rounding."""
+        length, values, signals = len(next(iter(rows.values()))), {}, {**rows, **(mouth or {})}
+        for control in (each for each in self.controls if not each.amounts.keys().isdisjoint(rows)):
             offset = np.zeros(length)
             for row in (row for row in rows if row in control.amounts):
+                amount, shares = self.response(control, row)
                 if control.channel.stepped:
-                    offset[rows[row] > 0.5] = control.amounts[row]
+                    offset[rows[row] > 0.5] = amount
                 else:
-                    offset += control.amounts[row] * rows[row] * (room if row in EMOTION_ROWS.values() else 1.0)
-            if not control.amounts.keys().isdisjoint(rows):
-                values[control] = np.clip(control.start + offset, control.channel.low, control.channel.high)
+                    offset += (
+                        amount
+                        * rows[row]
+                        * math.prod(1 - share * signals.get(name, 0) for name, share in shares.items())
+                    )
+            values[control] = np.clip(control.start + offset, control.channel.low, control.channel.high)
         return by_axis(keyed_channels(values, length))

@@ -1,6 +1,7 @@
 """One group's face: played, given to the rig, and joined with the keys of its mouth."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,17 +12,18 @@ from ...core.arrays import Floats
 from ...core.face import BLINK, EMOTION_ROWS, PARTS
 from ...core.messages import Message
 from ...core.mouth.movements import PRESS
-from ...core.numerics import ease
 from ...core.steps import Steps
-from ...core.timeline import Frames, Take, Turn
+from ...core.timeline import Cue, Frames, Gesture, Take, Turn
 from ...keys import keyframes as k
+from ...keys.record import Baked
 from ...mapping.board.controls import BLINK_SLIDER, face_values, slider_channels
-from ...mapping.face.rig import FaceRig
+from ...mapping.face.rig import CLOSING, ROUNDING, FaceRig
 from ...mapping.retarget import Address, Channels
-from ...playback.face import FaceContext, captured_columns, captured_parts, play_face
+from ...playback.face import FaceContext, SpokenLine, captured_columns, captured_parts, directed_rows, play_face
 from ..line import Line
+from ..lip_seal import closing_around, rounding_of
 from ..load_takes import Hearing
-from ..performing import Performance, owners_of
+from ..performing import Performance, owners_of, place
 from ..plan import Group, Plan
 from ..report import Report
 from ..thinning import FACE, FACE_SLIDERS, Speech, thinned
@@ -29,7 +31,6 @@ from .gaze import gaze
 from .stretches import AROUND, OtherSpeech
 from .uncut import uncut_lines, uncut_speech
 
-GIVING_WAY = 0.16  # seconds in which an emotion leaves lips that cannot be measured, before they close
 _LACKING = {
     "blinks": Message("blinks"),
     "brows": Message("brows"),
@@ -71,20 +72,41 @@ class FaceBake:
             stretch.joined,
             plan.listener if stretch.listens else "",
             uncut_lines(plan, placed, hearing.takes, by_emotion=True),
+            [SpokenLine(Take(), emotions=line.emotions(shot.shown_fps), end=line.end) for line in stretch.lingering],
+            [_as_heard(plan, hearing, other.line) for other in stretch.others if other.line and face.enabled],
+            lambda times: (
+                np.zeros(len(times))
+                + plan.character.shut_lids(self.rig, lambda each: plan.own_curves.values(each, times * shot.fps))
+            ),
         )
-        self.frames = play_face(context)
+        self.frames, self._early = play_face(context), early
+        self._gestures = sorted(each for some in context.by_chance.values() for each in some)
         self._closures: list[int] = []
+        self._numbers = np.arange(context.first, context.last + 1)
+        self._rounding = np.zeros(len(self._numbers))
         self._is_measured = True
-        moods = (row for row in EMOTION_ROWS.values() if row in self.frames.channels and not self.rig.has([row]))
-        report.notes += (_lacks(shot.name, row) for row in moods)
+        report.notes += (_lacks(shot.name, row) for row in sorted(directed_rows(context)) if not self.rig.has([row]))
+
+    def gestures(self, line: Line, baked: Baked) -> tuple[Gesture, ...]:
+        """Those left to chance while the line is heard, in its source's time."""
+        shift, take = self._early - baked.nudge, self.placed[line]
+        first, last = _around({line: take}, ())
+        heard = max(line.start, first) - shift, min(line.end, last) - shift
+        own = self._gestures[slice(*(bisect_left(self._gestures, time, key=lambda each: each.start) for time in heard))]
+        return tuple(
+            Gesture(
+                round(line.moment_at(start + shift), 4), round(line.moment_at(end + shift), 4), kind, round(size, 3)
+            )
+            for start, end, kind, size in own
+        )
 
     def on_the_lips(self, frames: Floats) -> dict[Address, Floats]:
         """What the emotions add to shape keys on these frames of keys, for the mouth to close over or take away."""
         rows = {row: values for row, values in self.frames.channels.items() if row in EMOTION_ROWS.values()}
         if not rows or not self._is_all_shape_keys():
             return {}
-        own = np.arange(self.frames.first, self.frames.last + 1) * self.shot.fps / self.shot.shown_fps
-        channels = FaceRig(self.rig.on_the_lips(rows)).channels(rows)
+        own = self._numbers * self.shot.fps / self.shot.shown_fps
+        channels = FaceRig(self.rig.on_the_lips(rows)).channels(rows, {ROUNDING: self._rounding})
         return {
             address: np.interp(frames, own, values - channel.rest) for address, (channel, values) in channels.items()
         }
@@ -94,6 +116,8 @@ class FaceBake:
         shut = frames.mouth.movements[PRESS] > 0.5 if frames.mouth else frames.channels.get("PP", np.zeros(0)) > 0.25
         self._closures += (frames.first + np.flatnonzero(shut)).tolist()
         self._is_measured &= is_measured
+        spoken, rounding = np.arange(frames.first, frames.last + 1), rounding_of(frames, self.shot.shown_fps)
+        self._rounding = np.maximum(self._rounding, np.interp(self._numbers, spoken, rounding))
 
     def joined(self, mouth: Mapping[Line, Speech]) -> Steps[dict[Line, Speech]]:
         """Each line's keys with those of the face. A control that both move gets the sum."""
@@ -152,7 +176,11 @@ class FaceBake:
         if self.shot.settings.nla and self.face.enabled:
             # Blender resets a control for the length of any strip that lacks it.
             rows = dict.fromkeys(EMOTION_ROWS.values(), np.zeros(len(self.frames))) | dict(rows)
-        channels = rig.channels(rows, 0.0 if self._is_measured and self._is_all_shape_keys() else self._closing())
+        is_shut = np.isin(self._numbers, self._closures)
+        closing = (
+            0.0 if self._is_measured and self._is_all_shape_keys() else closing_around(is_shut, self.shot.shown_fps)
+        )
+        channels = rig.channels(rows, {CLOSING: closing, ROUNDING: self._rounding})
         if self.on_board:
             sliders = face_values({row: values for row, values in rows.items() if rig.has([row])})
             channels = {address: each for address, each in channels.items() if each[0].stepped}
@@ -162,28 +190,33 @@ class FaceBake:
         }
         return {address: each for address, each in channels.items() if self.shot.settings.nla or address[:2] in moved}
 
-    def _closing(self) -> Floats | float:
-        if not self._closures:
-            return 0.0
-        closures, frames = np.unique(self._closures) * 1.0, np.arange(self.frames.first, self.frames.last + 1.0)
-        return ease(1 - abs(frames - closures[k.nearest(closures, frames)]) / (GIVING_WAY * self.shot.shown_fps))
-
     def _is_all_shape_keys(self) -> bool:
         return all(each.address.path.startswith("key_blocks[") for each in self.rig.on_the_lips(self.frames.channels))
 
 
 def _usable(plan: Plan, rig: FaceRig, report: Report) -> FaceRig:
-    """The rig, without eyelids that the artist has keyed. It says what is skipped."""
+    """The rig, without drawn eyelids that the artist has keyed, which cannot be added to. It says what is skipped."""
     shot = plan.shot
     wanted = [part for part in PARTS if shot.settings.face.amount(part)]
     report.notes += rig.notes
     report.notes += (_lacks(shot.name, _LACKING[part]) for part in wanted if not rig.has(PARTS[part][:1]))
-    lids = [control for control in rig.controls if BLINK in control.amounts]
+    lids = [control for control in rig.controls if BLINK in control.amounts and control.channel.stepped]
     if not (keyed := {control.address for control in lids if len(plan.own_curves.keys(control.address))}):
         return rig
     if "blinks" in wanted:
         report.notes.append(Message("You have keyed the eyelids of '{name}', so no blinks were added", name=shot.name))
     return replace(rig, controls=[each for each in rig.controls if each.address not in keyed]).without(PARTS["blinks"])
+
+
+def _as_heard(plan: Plan, hearing: Hearing, line: Line) -> SpokenLine:
+    """Someone else's line. One that has not been analysed has only its strip to go by."""
+    take = hearing.by_name.get(line.name) or (plan.takes.shown(line) if line.can_be_read else None)
+    known = (
+        Take(take.cues, moods=take.moods, vocalisations=take.vocalisations) if take else Take((Cue(*line.heard, "aa"),))
+    )
+    return SpokenLine(
+        place(line, known, 0, plan.shot.shown_fps), emotions=line.emotions(plan.shot.shown_fps), end=line.end
+    )
 
 
 def _lacks(name: str, part: Message | str) -> Message:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...core.face import EMOTIONS
-from ...playback.face import MARGIN
-from ..line import Line
+from ...playback.face import LINGERING, MARGIN
+from ..line import Delivery, Line
 from ..shot import Shot
 
 AROUND = 0.8  # seconds for which the face lives before and after speech
@@ -18,6 +18,7 @@ class OtherSpeech(NamedTuple):
     start: float
     end: float
     speaker: int | None
+    line: Line | None = None
 
 
 class FaceStretch(NamedTuple):
@@ -26,18 +27,19 @@ class FaceStretch(NamedTuple):
     joined: tuple[bool, bool] = (False, False)  # whether the next stretch goes on from each end
     others: tuple[OtherSpeech, ...] = ()
     listens: bool = False
+    lingering: tuple[Line, ...] = ()  # the line before, if its emotion lasts until this stretch
 
 
 def face_stretches(shot: Shot, groups: Sequence[tuple[Line, ...]]) -> dict[tuple[Line, ...], FaceStretch]:
     """For each group that has a face. In a dialogue each lasts until the next, and together they cover it."""
     face = shot.settings.face
     is_always = face.enabled or face.emotion in EMOTIONS
-    with_face = [group for group in groups if is_always or any(line.delivery.emotion in EMOTIONS for line in group)]
+    with_face = [group for group in groups if is_always or any(map(_has_emotion, group))]
     if not with_face:
         return {}
     heard = (line for line in shot.lines if not line.muted and shot.speaker_of(line) == "other")
     others = sorted(
-        (OtherSpeech(line.start, line.end, line.casting.speaker) for line in heard), key=lambda other: other[:2]
+        (OtherSpeech(line.start, line.end, line.casting.speaker, line) for line in heard), key=lambda other: other[:2]
     )
     other_starts = [other.start for other in others]
     listens = [is_always and any(shot.speaker_of(line) == "own" for line in group) for group in with_face]
@@ -52,14 +54,18 @@ def face_stretches(shot: Shot, groups: Sequence[tuple[Line, ...]]) -> dict[tuple
         starts[0] = min(starts[0], others[0].start - AROUND)
     if others and listens[-1]:
         ends[-1] = max(ends[-1], max(other.end for other in others) + AROUND)
-    return {
-        group: FaceStretch(
-            start, end, (before, after), _around(others, other_starts, start, end) if hears else (), hears
-        )
-        for group, start, end, before, after, hears in zip(
-            with_face, starts, ends, joins, joins[1:], listens, strict=False
-        )
-    }
+    latest = [max(group, key=lambda line: line.end) for group in with_face]
+    stretches = {}
+    for number, (group, start, end) in enumerate(zip(with_face, starts, ends, strict=True)):
+        before, hears = latest[number - 1], listens[number]
+        lingers = joins[number] and before.end + LINGERING + MARGIN > start and before.delivery[2:] != Delivery()[2:]
+        near = _around(others, other_starts, start, end) if hears else ()
+        stretches[group] = FaceStretch(start, end, (joins[number], joins[number + 1]), near, hears, (before,) * lingers)
+    return stretches
+
+
+def _has_emotion(line: Line) -> bool:
+    return line.delivery.emotion in EMOTIONS or line.delivery.second_emotion in EMOTIONS
 
 
 def _around(
@@ -69,5 +75,5 @@ def _around(
     start, end = start - MARGIN, end + MARGIN
     near = others[max(bisect_left(starts, start) - 1, 0) : max(bisect_left(starts, end), 1)]
     return tuple(
-        OtherSpeech(min(max(first, start), end), min(max(last, start), end), speaker) for first, last, speaker in near
+        each._replace(start=min(max(each.start, start), end), end=min(max(each.end, start), end)) for each in near
     )

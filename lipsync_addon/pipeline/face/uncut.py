@@ -17,7 +17,7 @@ def uncut_lines(
     """`whole` has the takes in their own time. `by_emotion` leaves a cut at which the emotion changes."""
     shot, runs, latest = plan.shot, list[list[Line]](), dict[object, list[Line]]()
     for line in placed:
-        emotion = by_emotion and (line.delivery.emotion, line.delivery.emotion_amount)
+        emotion = by_emotion and line.delivery[2:]
         sound = whole[line], round(line.origin + plan.nudge(line), 4), line.warp, emotion
         if sound not in latest or abs(line.start - latest[sound][-1].end) > SAME_TIME:
             latest[sound] = []
@@ -29,9 +29,9 @@ def uncut_lines(
         take, nudge = placed[line], plan.nudge(line) - early
         if rest:
             take = place(replace(line, end=rest[-1].end), whole[line], nudge, shot.shown_fps)
-        version, delivery = shot.version(line.source.digest), line.delivery  # another file of a take gets the same face
-        origin = line.origin + version.delay + nudge
-        spoken.append(SpokenLine(take, origin, version.first, delivery.emotion, delivery.emotion_amount))
+        version = shot.version(line.source.digest)  # another file of a take gets the same face
+        origin, end = line.origin + version.delay + nudge, [line, *rest][-1].end
+        spoken.append(SpokenLine(take, origin, version.first, line.emotions(shot.shown_fps), end))
     return spoken
 
 

@@ -2,6 +2,16 @@
 
 from .captured import captured_columns, captured_parts
 from .context import MARGIN, FaceContext, SpokenLine
+from .emotion import LINGERING, directed_rows
 from .player import play_face
 
-__all__ = ["MARGIN", "FaceContext", "SpokenLine", "captured_columns", "captured_parts", "play_face"]
+__all__ = [
+    "LINGERING",
+    "MARGIN",
+    "FaceContext",
+    "SpokenLine",
+    "captured_columns",
+    "captured_parts",
+    "directed_rows",
+    "play_face",
+]

@@ -13,14 +13,16 @@ from .eyes import looking
 
 # How the names of each part's weights, and of its angles, begin.
 _WEIGHTS = {"blinks": ("eyeblink",), "brows": ("browinner", "browouter", "browdown"), "eyes": ("eyelook",), "head": ()}
+_OTHER_NAMES = {"まばたき": "eyeblink", "blink": "eyeblink"}
 _ANGLES = {"eyes": "lefteye", "head": "head"}
 
 
 def captured_parts(take: Take) -> set[str]:
-    # Live Link Face writes zeros where Head Rotation is off.
+    # Programs write zeros for what they do not track, as Live Link Face does where Head Rotation is off.
     angles = [name for name, values in take.angles.channels.items() if values.any()] if take.angles else []
     turned = {part for part, start in _ANGLES.items() if any(_plain(name).startswith(start) for name in angles)}
-    return turned | {part for part in _WEIGHTS if captured_columns(take, [part])}
+    weights = take.curves.channels if take.curves else {}
+    return turned | {part for part in _WEIGHTS if any(weights[name].any() for name in captured_columns(take, [part]))}
 
 
 def captured_columns(take: Take, parts: Collection[str]) -> set[str]:
@@ -47,7 +49,7 @@ def captured(context: FaceContext, part: str) -> Rows:
         return np.asarray(np.degrees(column(name)) / FULL_TURN)
 
     if part == "blinks":
-        lids = mean("eyeblinkleft", "eyeblinkright").clip(0, 1)
+        lids = mean("eyeblinkleft", "eyeblinkright", "eyeblink").clip(0, 1)
         return {BLINK: lids, EYES_OPEN: 1 - lids}
     if part == "brows":
         raised = mean("browinnerup", "browouterupleft", "browouterupright")
@@ -66,5 +68,6 @@ def _signals(take: Take) -> dict[str, Signal]:
 
 
 def _plain(column: str) -> str:
+    column = _OTHER_NAMES.get(column.lower(), column)
     name = re.sub(r"_r$", "right", re.sub(r"_l$", "left", column.rpartition(".")[2].lower()))
     return re.sub(r"[^a-z]", "", name)

@@ -1,7 +1,8 @@
 """What a face is played from: a stretch of frames, and all that the character says, hears and sees in it."""
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 from ...core.arrays import Floats, Mask
 from ...core.face import Face
 from ...core.numerics import ease
-from ...core.timeline import Take
+from ...core.timeline import Gesture, Signal, Take
 from .easing import within
 from .prosody import Prosody, prosody_of
 from .randomness import Moments
@@ -29,8 +30,8 @@ class SpokenLine(NamedTuple):
     take: Take
     origin: float = 0.0
     seed: str = ""  # stands for its recording
-    emotion: str = ""  # in place of the character's
-    emotion_amount: float = 1.0
+    emotions: Sequence[tuple[str, Signal]] = ()  # with their amounts. One without a name is the character's
+    end: float = math.inf  # of its strip
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,10 @@ class FaceContext:
     joined: tuple[bool, bool] = (False, False)  # whether another stretch goes on from each end
     listener: str = ""  # seeds the time between lines. Without it, that moves along with the first line
     by_emotion: Sequence[SpokenLine] = ()  # the lines, if they are cut where their emotion changes
+    lingering: Sequence[SpokenLine] = ()  # the line before, of which only the emotions and the end are known
+    others: Sequence[SpokenLine] = ()  # the lines that it hears, as far as they are known
+    own_lids: Callable[[Floats], Floats] = lambda times: np.zeros(len(times))  # how far the artist has shut them
+    by_chance: dict[str, list[Gesture]] = field(default_factory=dict)  # filled in as the gestures are played
 
     @cached_property
     def shown(self) -> slice:
@@ -94,6 +99,20 @@ class FaceContext:
         """For each of the `moments`. A short pause counts as speech."""
         starts, ends = self.prosody.phrases.T
         return within(self.moments.times, starts - _AROUND_SPEECH, ends + _AROUND_SPEECH)
+
+    def directed(self, kind: str) -> list[Gesture]:
+        return [each for line in self.lines for each in getattr(line.take, kind) or ()]
+
+    def gestures(self, kind: str, chance: Floats, clear: float = 0.0) -> list[Gesture]:
+        """The artist's, and those of `chance` [gesture, (start, end, size)] that are `clear` seconds away from them."""
+        directed = self.directed(kind)
+        starts, ends = np.array([each[:2] for each in directed]).reshape(-1, 2).T
+        # Of the artist's that begin before one ends, all must have ended before it begins.
+        is_free = np.searchsorted(np.sort(starts), chance[:, 1] + clear) == np.searchsorted(
+            np.sort(ends), chance[:, 0] - clear, "right"
+        )
+        self.by_chance[kind] = [Gesture(start, end, kind, size) for start, end, size in chance[is_free].tolist()]
+        return [*self.by_chance[kind], *(each for each in directed if each.size)]
 
     def after(self, times: Floats, delay: float, length: float) -> Mask:
         """Which of the `moments` come so soon after any of these times."""

@@ -3,11 +3,12 @@
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.face import FULL_TURN, HEAD_DOWN, HEAD_LEFT, HEAD_TILT
+from ...core.face import FULL_TURN, GESTURES, HEAD_DOWN, HEAD_LEFT, HEAD_TILT
 from ...core.numerics import smoothed
 from .context import FaceContext, Rows
 from .easing import Swell, held, swelling
 from .glances import glances
+from .sounds import sounds_row
 
 DRIFT = {HEAD_LEFT: 6.2, HEAD_DOWN: 4.2, HEAD_TILT: 5.0}  # degrees to either side
 SPEAKING_INTERVAL, SILENT_INTERVAL = 1.2, 2.6  # seconds between poses
@@ -20,14 +21,16 @@ NOD, NOD_PER_STRESS, DEEPEST_NOD = 1.2, 0.9, 4.5  # degrees
 NOD_DOWN, NOD_UP, NOD_DELAY = 0.24, 0.42, 0.06  # seconds
 AGREEING, AGREEING_CHANCE = 3.0, 0.5  # a listener's nod as a line ends
 QUESTION_LIFT = 2.5
+NOTE_LIFT, PER_SEMITONE, HIGHEST_LIFT = 2.5, 0.7, 7.0
 
 FOLLOWS, FURTHEST = 0.3, 10.0  # the share of a look that the head takes, and its most in degrees
 
 
 def head(context: FaceContext, _played: Rows) -> Rows:
     turns = {row: _drift(context, row) + _sway(context, row) for row in DRIFT}
-    turns[HEAD_DOWN] += _nods(context) - _lift_on_questions(context)
+    turns[HEAD_DOWN] += _nods(context) - _lift_on_questions(context) - _with_the_melody(context)
     turns = {row: degrees * context.fade * context.face.head for row, degrees in turns.items()}
+    turns[HEAD_DOWN] += FULL_TURN * sounds_row(context, HEAD_DOWN) * context.face.head
     if context.face.eyes:
         left, up = _following_the_eyes(context) * min(context.face.head, 1)
         turns[HEAD_LEFT] += left
@@ -53,7 +56,12 @@ def _sway(context: FaceContext, row: str) -> Floats:
 def _nods(context: FaceContext) -> Floats:
     starts, ends, stress = context.prosody.stresses.T
     lowest = np.minimum((starts + ends) / 2, starts + 0.15) + NOD_DELAY
-    nods = list(map(Swell, lowest, lowest, np.minimum(NOD + NOD_PER_STRESS * stress, DEEPEST_NOD)))
+    sizes = np.minimum(NOD + NOD_PER_STRESS * stress, DEEPEST_NOD) / DEEPEST_NOD
+    half = GESTURES["nods"] / 2
+    nods = [
+        Swell(start + half, max(end - half, start + half), size * DEEPEST_NOD)
+        for start, end, _, size in context.gestures("nods", np.column_stack([lowest - half, lowest + half, sizes]))
+    ]
     heard = context.moments.at(np.array([end for _, end in context.heard]))
     nods += (Swell(time, time, AGREEING) for time in heard.times[heard.dice("agree") < AGREEING_CHANCE])
     return smoothed(swelling(context.times, nods, NOD_DOWN, NOD_UP), 0.1, context.fps)
@@ -62,6 +70,15 @@ def _nods(context: FaceContext) -> Floats:
 def _lift_on_questions(context: FaceContext) -> Floats:
     lifts = (Swell(end, end + 0.3, QUESTION_LIFT) for _, end in context.prosody.questions.tolist())
     return swelling(context.times, lifts, 0.5, 0.7)
+
+
+def _with_the_melody(context: FaceContext) -> Floats:
+    """A singer lifts the head into a held note, the more the higher it is."""
+    lifts = (
+        Swell(min(start + 0.4, end), end, np.clip(NOTE_LIFT + PER_SEMITONE * height, 0, HIGHEST_LIFT))
+        for start, end, height in context.prosody.notes.tolist()
+    )
+    return smoothed(swelling(context.times, lifts, 0.7, 0.7), 0.4, context.fps)
 
 
 def _following_the_eyes(context: FaceContext) -> Floats:

@@ -11,6 +11,7 @@ from ...core.visemes import SILENT_DB, VOWELS
 from ...core.words import Guess
 from ..sizes import directed_sizes
 from ..table import cue_table
+from .easing import within
 
 PAUSE = 0.25  # seconds that end a phrase
 NEIGHBOURHOOD = 1.2  # a vowel stands out from those within this many seconds
@@ -18,6 +19,7 @@ NEIGHBOURHOOD = 1.2  # a vowel stands out from those within this many seconds
 HIGHER, LOUDER, LONGER, BIGGER = 3.0, 6.0, 2.5, 0.15
 STRESS_APART, ACCENTS_APART = 0.45, 1.1  # seconds
 LEAST_STRESS, LEAST_ACCENT = 0.6, 0.75
+HELD_NOTE = 0.45  # seconds
 QUESTION_RISE = 4.0  # semitones, into the last vowel of a phrase
 
 
@@ -28,6 +30,7 @@ class Prosody(NamedTuple):
     stresses: Floats  # and then how far the vowel stands out
     accents: Floats  # the same, by pitch above all
     questions: Floats  # their last words
+    notes: Floats  # vowels that are held, and the semitones by which each is above those around it
 
 
 def prosody_of(takes: Sequence[Take]) -> Prosody:
@@ -49,12 +52,16 @@ def _prosody(take: Take) -> Prosody:
     long = _above_neighbours(middles, np.log2(np.diff(vowels)[:, 0])) / LONGER
     marked = (directed_sizes(Take(amounts=take.amounts), middles) - 1) / BIGGER
     stress = high + loud + long + marked
-    accent = high + marked if np.isfinite(semitones).any() else stress
+    sounds = np.array([sound[:2] for sound in take.vocalisations]).reshape(-1, 2)
+    is_spoken = ~within(middles, *sounds.T)
+    is_held, stress = is_spoken & (np.diff(vowels)[:, 0] > HELD_NOTE), stress * is_spoken
+    accent = (high + marked) * is_spoken if np.isfinite(semitones).any() else stress
     return Prosody(
         phrases,
         np.column_stack([vowels, stress])[_peaks(middles, stress, LEAST_STRESS, STRESS_APART)],
         np.column_stack([vowels, accent])[_peaks(middles, accent, LEAST_ACCENT, ACCENTS_APART)],
         _questions(take, phrases, vowels, semitones),
+        np.column_stack([vowels, _above_neighbours(middles, semitones)])[is_held],
     )
 
 

@@ -16,11 +16,11 @@ RELAXING = ((0.06, 0.4), (0.0, 0.7))
 FADING = 0.07
 
 
-def poses(sounds: Sounds, motion: Motion, fps: float) -> tuple[int, Floats]:
+def poses(sounds: Sounds, motion: Motion, fps: float, earliest: float) -> tuple[int, Floats]:
     """The first frame, and the time in the middle of each pose. On twos, poses start on frames 1, 3, 5 and so on."""
     step = max(motion.step, 1)
     margin = 0.3 + 3 * step / fps
-    first = math.floor((sounds.starts[0] - motion.rise_time / 1000 - margin) * fps / step) * step + 1
+    first = math.floor((min(sounds.starts[0] - motion.rise_time / 1000, earliest) - margin) * fps / step) * step + 1
     last = math.ceil((sounds.ends[-1] + motion.close_time / 1000 + margin) * fps)
     return first, (np.arange(first, last, step) + (step - 1) / 2) / fps
 

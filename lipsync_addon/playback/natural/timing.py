@@ -40,9 +40,10 @@ class Timing:
     pace: float  # the time that every movement takes, as a multiple of the usual
 
 
-def timing_of(cues: Sequence[Cue], take: Take, motion: Motion, fps: float) -> Timing:
+def timing_of(cues: Sequence[Cue], take: Take, motion: Motion, fps: float, earliest: float = np.inf) -> Timing:
+    """The mouth may have to move from an `earliest` time before its first sound."""
     spoken = Sounds.of(cues)
-    first, times = poses(spoken, motion, fps)
+    first, times = poses(spoken, motion, fps, earliest)
     parts = list(sounds_of(cues, take.phones) if take.phones else ()) or [Sound(*cue[:3], "") for cue in cues]
     starts = np.array([part.start for part in parts])
     owners = (np.searchsorted(spoken.starts, starts, "right") - 1).clip(0)

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
+from ...core.word_lists import WordList
 from ..phones import Word, from_arpabet
 from . import numerals
 from .spelling import LONGEST_WORD, without_accents
 from .tokens import Reading, Token
-from .word_lists import WordList
 
 DICTIONARY_FILE = Path(__file__).with_name("english.txt.gz")  # sorted lines of `word<tab>phones<tab>phones...`
 

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.arrays import Floats32
-from .spelling import LONGEST_WORD
-from .word_lists import FOLDER, WordList
+from ...core.word_lists import WordList
+from .spelling import LISTS, LONGEST_WORD
 
-WORDS = WordList(FOLDER / "frequencies.txt.gz")  # fields: `column cost`
-LETTERS_FILE = FOLDER / "letters.npz"
+WORDS = WordList(LISTS / "frequencies.txt.gz")  # fields: `column cost`
+LETTERS_FILE = LISTS / "letters.npz"
 STEPS = 8  # costs are stored in eighths of a nat
 ORDER = 3  # letters in a gram
 

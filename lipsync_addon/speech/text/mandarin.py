@@ -3,13 +3,14 @@
 import re
 from functools import cache
 
+from ...core.word_lists import WordList
 from ..phones import Pronunciation, Word
 from .counting import MOST_DIGITS, one_by_one, parse
+from .spelling import LISTS
 from .tokens import DIGITS, Reading, Token, either
-from .word_lists import FOLDER, WordList
 
-WORDS = WordList(FOLDER / "mandarin.txt.gz")  # simplified; fields: `cost pinyin pinyin...`, likeliest first
-SIMPLIFIED = WordList(FOLDER / "simplified.txt.gz")  # the one field is the character under which WORDS has it
+WORDS = WordList(LISTS / "mandarin.txt.gz")  # simplified; fields: `cost pinyin pinyin...`, likeliest first
+SIMPLIFIED = WordList(LISTS / "simplified.txt.gz")  # the one field is the character under which WORDS has it
 _UNKNOWN_COST = 250
 
 _INITIALS = {

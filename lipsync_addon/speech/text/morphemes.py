@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from ...core.word_lists import WordList
 from . import japanese_numbers
+from .spelling import LISTS
 from .tokens import KANA, LONG_MARKS
-from .word_lists import FOLDER, WordList
 
-STEMS = WordList(FOLDER / "japanese.txt.gz")  # fields: `kana cost paradigm`, with no kana if the stem is its own
-GRAMMAR_FILE = FOLDER / "japanese_grammar.json.gz"  # the fields of `Grammar`, but for `joins`
-JOINS_FILE = FOLDER / "japanese_joins.gz"
+STEMS = WordList(LISTS / "japanese.txt.gz")  # fields: `kana cost paradigm`, with no kana if the stem is its own
+GRAMMAR_FILE = LISTS / "japanese_grammar.json.gz"  # the fields of `Grammar`, but for `joins`
+JOINS_FILE = LISTS / "japanese_joins.gz"
 EDGE = 0  # the class of a text's start and end
 
 _KATAKANA_WORD = re.compile(f"[ァ-ヶ][ァ-ヶ{LONG_MARKS}]{{0,30}}")

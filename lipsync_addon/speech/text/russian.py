@@ -3,14 +3,14 @@
 import re
 from functools import partial
 
+from ...core.word_lists import WordList
 from ..phones import Word
 from .counting import Counting, listed_ordinal, read_word_or_number
-from .spelling import LONGEST_WORD, Spelling, unstretched
+from .spelling import LISTS, LONGEST_WORD, Spelling, unstretched
 from .tokens import Token
-from .word_lists import FOLDER, WordList
 
 # Fields: the number of the stressed vowel, from 1, or 0 for none; then "ё" if its е stands for that.
-STRESSES = WordList(FOLDER / "russian.txt.gz")
+STRESSES = WordList(LISTS / "russian.txt.gz")
 VOWELS = "аеёиоуыэюя"
 
 _GLIDE = f"(?:^|(?<=[{VOWELS}{VOWELS.upper()}ьъ]))"

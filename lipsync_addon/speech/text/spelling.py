@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from functools import cached_property
+from pathlib import Path
 
 from ..phones import Word
 from .tokens import Token
 
+LISTS = Path(__file__).with_name("lists")
 LONGEST_WORD = 40
 
 

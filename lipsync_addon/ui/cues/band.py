@@ -10,6 +10,7 @@ from ...blender.compat import sequencer_scene
 from ...blender.scene.sources import fps_of
 from ...core.arrays import Floats
 from ...core.edits.cues import nearest, overlapping
+from ...core.face import GESTURES
 from ...core.messages import LipSyncError
 from ...core.warps import moments_at
 from ..context import settings_of
@@ -19,8 +20,9 @@ from .shown_line import ShownLine, shown_line
 
 # In pixels, at an interface scale of 1.
 SCROLL_BAR, MARKERS, KEY_ROW, EDGE = 16, 42, 20, 4
-HEIGHTS = {"cues": 18, "words": 24, "turns": 14}  # from the bottom up
+HEIGHTS = {"cues": 18, "words": 24, "turns": 14} | dict.fromkeys(GESTURES, 14)  # from the bottom up
 TIERS = {"cues": ("cues",), "words": ("words", "vocalisations"), "turns": ("turns",)}  # of each row
+TIERS |= {kind: (kind,) for kind in GESTURES}
 NARROWEST = 2  # of an item that can be taken hold of
 
 
@@ -103,7 +105,7 @@ def band_of(context: Any) -> Band | None:
     is_wanted = is_editing or (settings_of(context).show_cues and edit_mode.has_takes())
     if is_wanted and context.region.type == "WINDOW" and edit_mode.shows_time(context.area):
         with suppress(LipSyncError):
-            shown = shown_line(context)
+            shown = shown_line(context, with_gestures=is_editing)
             if shown.scene == ((is_sequencer and sequencer_scene()) or context.scene):
                 band = _laid_out(shown, context, is_editing, is_sequencer)
                 return band if band.rows and (is_editing or _is_clear(band, is_sequencer)) else None
@@ -114,7 +116,7 @@ def _laid_out(shown: ShownLine, context: Any, is_editing: bool, is_sequencer: bo
     """As many rows as fit below the ruler, which stays free for scrubbing. Outside Edit Words, only the first."""
     scale = context.preferences.system.ui_scale
     top = room = context.region.height - RULER * scale
-    wanted, fitting = [row for row in ("words", "cues", "turns") if any(map(shown.tier, TIERS[row]))], {}
+    wanted, fitting = [row for row in ("words", "cues", "turns", *GESTURES) if any(map(shown.tier, TIERS[row]))], {}
     if shown.take.level and "words" not in wanted:
         wanted.append("words")  # for the loudness alone
     for tier in wanted if is_editing else wanted[:1]:

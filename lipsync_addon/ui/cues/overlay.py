@@ -1,4 +1,4 @@
-"""Draws the current line in the editors that show time: its cues, words, laughs, loudness and turns."""
+"""Draws the current line in the editors that show time: its cues, words, laughs, loudness, turns and gestures."""
 
 import colorsys
 from contextlib import ExitStack
@@ -18,12 +18,14 @@ from ...blender.scene.sources import by_uid
 from ...core.arrays import Floats
 from ...core.edits.cues import UNSURE
 from ...core.edits.words import Span, amount_of
+from ...core.face import GESTURES
 from ...core.timeline import Take
 from ...core.visemes import CONSONANTS, VOWELS
 from ...core.vocalisations import BREATH
 from ...core.words import Guess
 from . import edit_mode
 from .band import Band, Row, band_of
+from .gestures import GESTURE_NAMES
 from .shown_line import ShownLine
 
 Colour = tuple[float, ...]
@@ -40,6 +42,7 @@ GAP, DIMMED = (0.0, 0.0, 0.0, 0.9), (0.08, 0.08, 0.08, 0.7)
 FAINT = 0.6  # the opacity of the band outside Edit Words
 WORD, GUESS, BIGGER, SMALLER = (1, 1, 1, 0.13), (1, 1, 1, 0.05), (1, 0.55, 0.1, 0.42), (0.45, 0.35, 1, 0.4)
 VOCALISED, BREATHED = (0.15, 0.75, 0.45, 0.5), (0.15, 0.75, 0.45, 0.16)
+GESTURE = (0.3, 0.45, 0.8, 0.85)
 UNSURE_MARK, WHITE, GREY = (1.0, 0.85, 0.1, 1.0), (1.0, 1.0, 1.0, 1.0), (0.72, 0.72, 0.72, 1.0)
 
 
@@ -174,6 +177,9 @@ def _add_item(canvas: _Canvas, shown: ShownLine, tier: str, item: Any, start: fl
             GREY if item.kind == BREATH else WHITE,
             may_cut=True,
         )
+    elif tier in GESTURES:
+        canvas.box(start, end, row, GESTURE)
+        canvas.label(pgettext_iface(GESTURE_NAMES[tier]), start, end, row, WHITE, may_cut=True)
     else:
         canvas.box(
             start, end, row, (*colorsys.hsv_to_rgb((0.58 + 0.37 * shown.voices.index(item.voice)) % 1, 0.6, 0.55), 0.95)

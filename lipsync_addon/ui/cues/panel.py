@@ -10,9 +10,10 @@ from ...core.edits.words import LEAST_AMOUNT, MOST_AMOUNT, Span, amount_of
 from ...core.messages import LipSyncError, Message
 from ...core.visemes import EXAMPLES, SHAPES
 from ...core.words import Guess
-from ..context import settings_of
+from ..context import current_settings, settings_of
 from ..feedback import draw_message
 from .edit_mode import draw_switch
+from .gestures import draw_gestures
 from .shown_line import ShownLine, shown_line
 from .vocalisations import MENU
 
@@ -43,6 +44,8 @@ def draw_cues(layout: Any, context: Context) -> None:
         layout.operator("lipsync.make_transcript", icon="TEXT")
     _draw_list(layout.column(align=True), shown, active)
     _draw_selection(layout, shown)
+    if current_settings(context).face.enabled:
+        draw_gestures(layout)
     column = layout.column(align=True)
     grid = column.grid_flow(row_major=True, columns=7, even_columns=True, align=True)
     for shape in SHAPES:

@@ -15,6 +15,7 @@ from ...core.arrays import Floats
 from ...core.edits.cues import nearest, overlapping
 from ...core.edits.directions import Directions
 from ...core.edits.words import Span
+from ...core.face import GESTURES
 from ...core.messages import LipSyncError
 from ...core.timeline import Cue, Take
 from ...pipeline.line import Line
@@ -47,7 +48,7 @@ class ShownLine:
         return self.time_at(self.scene.frame_current)
 
     def tier(self, name: str) -> Sequence[Any]:
-        """`name` is "cues", "words", "vocalisations" or "turns"."""
+        """`name` is "cues", "words", "vocalisations", "turns" or a kind of gesture."""
         return getattr(self.take, name) or ()
 
     def heard(self, tier: str = "cues") -> range:
@@ -142,7 +143,9 @@ def editor_of(context: Any) -> Editor:
     return Editor(current_line(context), context.scene, current_character(context))
 
 
-def shown_line(context: Context) -> ShownLine:
+def shown_line(context: Context, with_gestures: bool = False) -> ShownLine:
     """Raises with what is missing."""
     editor = editor_of(context)
-    return ShownLine(shot_scene(context), editor, Takes().directions(editor.line), editor.take, settings_of(context))
+    with_gestures |= settings_of(context).selection.tier in GESTURES  # otherwise they are not worth the time
+    take = editor.take_with_gestures if with_gestures else editor.take
+    return ShownLine(shot_scene(context), editor, Takes().directions(editor.line), take, settings_of(context))

@@ -2,7 +2,8 @@ import gzip
 
 import pytest
 
-from lipsync_addon.speech.text.word_lists import FOLDER, WordList
+from lipsync_addon.core.word_lists import WordList
+from lipsync_addon.speech.text.spelling import LISTS
 
 
 @pytest.fixture
@@ -21,4 +22,4 @@ def test_every_word_that_begins_at_a_place_is_found(words):
 
 
 def test_the_lists_stay_small():
-    assert sum(path.stat().st_size for path in [*FOLDER.iterdir(), FOLDER.with_name("english.txt.gz")]) < 6_000_000
+    assert sum(path.stat().st_size for path in [*LISTS.iterdir(), LISTS.with_name("english.txt.gz")]) < 6_000_000

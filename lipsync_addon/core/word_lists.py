@@ -1,12 +1,10 @@
-"""Looks words up in the packed lists, which `python -m training.readings` builds."""
+"""Looks words up in the packed lists, which commands in `training` build."""
 
 import gzip
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-
-FOLDER = Path(__file__).with_name("lists")
 
 
 class WordList:
