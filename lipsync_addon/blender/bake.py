@@ -23,12 +23,13 @@ from ..pipeline.shot import NATURAL_COLUMNS
 from ..upgrade import keys1, migration
 from . import new_takes
 from .audio.analysis import hearing_of
+from .board.armature import make_ready
 from .changes import check, prepare, write
 from .keys import records
 from .keys.mouth_check import Motion, check_mouth_moves
 from .keys.writer import save_records
 from .rig import end_preview
-from .rig.character import hierarchy_read_once
+from .rig.character import board_of, hierarchy_read_once
 from .rig.edit.store import stored_text
 from .scene import measure_strips
 from .scene.reading import Order, Reading, Sources
@@ -131,7 +132,7 @@ def _bake_and_write(plans: dict[Plan, Reading], hearing: Hearing) -> Steps[Repor
 
 def _motion(reading: Reading, change: pipeline.Change) -> list[Motion]:
     """What the rig's own controls are to do. A board that is there already has been checked."""
-    if not reading.order.settings.controls:
+    if not (reading.order.settings.controls and reading.controls.obj):
         keyed = (each for line in change.mouths for each in line.speech.items()) if not reading.controls.obj else ()
         return [(address, channel, keys[:, k.VALUE]) for address, (channel, keys) in keyed]
     posed = reading.rig(NATURAL_COLUMNS).channels(still("aa", "ou", JAW_OPEN, ROUND)) if reading.controls.is_new else {}
@@ -177,6 +178,8 @@ def _read(orders: Sequence[Order], takes: Takes | None = None) -> tuple[Sources,
     migration.migrate()
     sources = Sources("all", takes)
     with hierarchy_read_once():
+        for board in filter(None, (board_of(order.character) for order in orders)):
+            make_ready(board)
         readings = [Reading(order, sources) for order in orders]
     for reading in readings:
         records.settle(reading.found)

@@ -65,7 +65,7 @@ def prepare(readings: Sequence[Reading], changes: Sequence[Change]) -> Steps[lis
 
 def check(reading: Reading, plan: Plan) -> None:
     """Raises what would stop the bake of a sound, whose columns are known before it is heard."""
-    if plan.shot.settings.controls and plan.redone:
+    if plan.redone and plan.on_board:
         reading.board_sliders(with_face=False)
     elif any(line.source.is_sound for group in plan.redone for line in group):
         is_natural = plan.shot.settings.motion.algorithm in (AUTO, "natural")

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.messages import LipSyncError
+from ..core.messages import LipSyncError, Message
 from ..core.steps import Steps, aside
 from ..core.timeline import Frames, Take
 from ..keys.record import Baked, Clock, Polish, Record, Spoken
 from ..mapping.board.controls import PRESS_SLIDER, mouth_values, slider_channels
 from ..mapping.board.formulas import fitted_to_visemes
 from ..mapping.retarget import Address, Channels, Rig
+from .board_cover import covering
 from .board_polish import without_sliders
 from .carry_polish import Carried, carry
 from .face.face_bake import FaceBake
@@ -73,8 +74,10 @@ def bake(plans: Sequence[Plan], hearing: Hearing, check: Callable[[Plan], Any]) 
 
     changes, report = [], Report(notes=list(hearing.notes))
     for plan in plans:
-        spoken, mouth = yield from _keyed(plan, hearing, report, plan.shot.settings.controls)
+        spoken, mouth = yield from _keyed(plan, hearing, report, on_board=bool(plan.redone and plan.on_board))
         report.add_lines(plan, spoken)
+        if spoken and plan.shot.settings.controls and not plan.on_board:
+            report.notes.append(Message("The mouth of '{name}' is drawn, so it has plain keys", name=plan.shot.name))
         leaves_board = not plan.shot.settings.controls and any(each.owner == plan.shot.board for each in plan.polished)
         if leaves_board:  # so that the polish finds its place on the sliders first
             sliders, _ = yield from _keyed(plan, hearing, Report(), on_board=True)
@@ -88,6 +91,7 @@ def bake(plans: Sequence[Plan], hearing: Hearing, check: Callable[[Plan], Any]) 
         changes.append(change := _with_polish(plan, spoken, carried))
         if leaves_board:
             change.spoken = [without_sliders(plan, line) for line in change.spoken]
+        change.spoken = covering(plan, change.spoken, mouth)
         change.face = {address for line in change.spoken for address in line.speech} - mouth
     _refuse_a_still_mouth(plans, hearing, report)
     return changes, report

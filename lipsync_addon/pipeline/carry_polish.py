@@ -65,7 +65,7 @@ def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
         if polish.address is None:
             if matches or reread or any(others):
                 continue
-        elif plan.character.has(polish.address) and not is_for_plain_keys(shot, polish):
+        elif plan.character.has(polish.address) and not _is_for_plain_keys(plan, polish):
             placed, rest = _given_to(shot, polish, chain(matches, others))
             moves += [(_on_version(shot, polish, each.line.digest).line, each) for each in placed if is_lifted]
             result.followed.extend(each.line.name for each in placed if _delay(shot, old, each.line.digest) is not None)
@@ -85,16 +85,16 @@ def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
         if rest:
             holder = matches[0] if matches else replace(old, nudge=_nudge(plan, old.key)) if is_lifted else old
             result.kept.append(replace(_on_version(shot, rest, holder.digest), line=holder))
-            named = result.set_aside if is_for_plain_keys(shot, polish) else result.newly_kept
+            named = result.set_aside if _is_for_plain_keys(plan, polish) else result.newly_kept
             named.extend([holder.name] * (is_lifted and not reread))
     result.changed.update(_changed_under(plan, spoken, moves))
     return result
 
 
-def is_for_plain_keys(shot: Shot, polish: Polish) -> bool:
+def _is_for_plain_keys(plan: Plan, polish: Polish) -> bool:
     """Its poses hold the speech, to which the sliders would add it again."""
-    is_plain = polish.address and polish.address.owner != shot.board and not polish.channel.stepped
-    return bool(shot.settings.controls and is_plain)
+    is_plain = polish.address and polish.address.owner != plan.shot.board and not polish.channel.stepped
+    return bool(is_plain and plan.on_board)
 
 
 def _nudge(plan: Plan, key: str) -> float:

@@ -89,6 +89,13 @@ class Plan:
         return {each.address for each in polish if each.address}
 
     @cached_property
+    def on_board(self) -> bool:
+        """Whether sliders are keyed. A drawn mouth must not keep the rest of a dialogue's cast from them."""
+        if not self.shot.settings.controls or self.shot.picked is not None:
+            return self.shot.settings.controls
+        return not any(control.channel.stepped for control in self.character.rig(NATURAL_COLUMNS).controls)
+
+    @cached_property
     def face_rig(self) -> FaceRig:
         """For plain keys. Polish on the curves of the head's own bones holds their motion, so that stays with it."""
         rig = self.character.face_rig()

@@ -68,7 +68,7 @@ def thinned(
     if (tolerance.keys_a_second or density < 1) and (
         blending := [each for each in series.values() if not each.stepped]
     ):
-        most = tolerance.keys_a_second * np.sum(owners >= 0) / shot.shown_fps or np.inf
+        most = tolerance.keys_a_second * (2 + density) / 3 * np.sum(owners >= 0) / shot.shown_fps or np.inf
         allowed = tolerance.finest**density * tolerance.coarsest ** (1 - density)
         posed = _on_poses(list(dict.fromkeys(blending)), frames.interpolation, allowed, most, edges, closures, poses)
     speech: list[Speech] = [{} for _ in range(count)]

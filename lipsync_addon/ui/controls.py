@@ -1,14 +1,14 @@
 """The sliders of Controls in the panel."""
 
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, cast
 
 import bpy
 from bpy.props import FloatProperty
 from bpy.types import Context, Object
 
 from ..blender.board.wiring import twins_of
-from ..blender.keys.actions import current_layer
+from ..blender.keys.actions import current_layer, nla_layers
 from ..blender.rig.character import board_of
 from ..blender.storage.face_settings import OWN_CONTEXT
 from ..core.messages import LipSyncError
@@ -43,9 +43,23 @@ class LIPSYNC_OT_select_controls(Operator):
         if not board.visible_get():
             raise LipSyncError("'{name}' is in a hidden collection", name=board.name)
         bpy.ops.object.mode_set(mode="POSE")
+        _tweak_the_line(board, context.scene.frame_current)
         for bone in board.pose.bones:
             # Blender 5 keeps the selection on the pose.
             (bone if hasattr(bone, "select") else bone.bone).select = any(each.name == bone.name for each in SLIDERS)
+
+
+def _tweak_the_line(board: Any, frame: int) -> None:
+    """The keys of a line on an NLA track are only seen and set in Tweak Mode. It takes the nearest line."""
+    data = board.animation_data
+    strips = [(each.track, each.strip) for each in cast(Any, nla_layers(board))]
+    if not strips or (data.action and not data.use_tweak_mode):
+        return
+    track, nearest = min(strips[::-1], key=lambda each: max(each[1].frame_start - frame, frame - each[1].frame_end, 0))
+    data.use_tweak_mode, data.nla_tracks.active = False, track
+    for strip in track.strips:
+        strip.select = strip == nearest
+    data.use_tweak_mode = True
 
 
 def draw_controls(layout: Any, context: Context) -> None:
@@ -71,9 +85,10 @@ def _property(slider: Slider) -> str:
 
 def _set(bone: Any, value: float) -> None:
     """As the Dope Sheet's own sliders do, it sets a key, or the curve would take the value away again."""
-    tools: Any = bpy.context.tool_settings
+    scene: Any = bpy.context.scene
+    _tweak_the_line(bone.id_data, scene.frame_current)
     bone.location.x, layer = value, current_layer(bone.id_data)
-    if tools.use_keyframe_insert_auto or (layer and (bone.path_from_id("location"), 0) in layer.keyed):
+    if scene.tool_settings.use_keyframe_insert_auto or (layer and (bone.path_from_id("location"), 0) in layer.keyed):
         bone.keyframe_insert("location", index=0, group=bone.name)
 
 

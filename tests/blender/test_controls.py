@@ -5,8 +5,8 @@ from dataclasses import replace
 import bpy
 import numpy as np
 import pytest
-from bone_scenes import places, rigify_face
-from face_scenes import KEYS, actor, bearings, dialogue
+from bone_scenes import places, rigify_face, skeleton
+from face_scenes import BONES, KEYS, actor, bearings, dialogue
 from lip_scenes import ARKIT, VISEMES, lips, measured
 from rig_scenes import OCULUS, add, evaluated, key, mesh, over
 from shots import add_strip, all_keys, animate, curves_of, reopen, said, slide
@@ -397,3 +397,79 @@ def test_the_command_line_gives_controls_for_any_algorithm_and_the_panels_slider
     scene.frame_set(frame)
     slider(ann, "Press").lipsync_slider_3 = 1
     assert measured(mouth, [1, frame])[0, 1] < 0.4
+
+
+@pytest.mark.parametrize("controls", [False, True])
+def test_a_line_covers_an_earlier_one_of_the_other_kind(scene, tmp_path, controls):
+    ann, mouth, _ = talker()
+    later = add_strip(tmp_path, "later", 30, 2, seconds=2, **line_of("map sea map too map"))
+    api.bake(ann, strip="later", settings=Settings(controls=controls))
+    alone = measured(mouth, range(42, 76))
+    api.clear(ann)
+    api.bake(ann, SPEECH, settings=Settings(controls=not controls))
+    beyond = measured(mouth, range(120, 200))
+    api.bake(ann, strip=later.name, settings=Settings(controls=controls))
+    assert measured(mouth, range(42, 76)) == pytest.approx(alone, abs=0.05)
+    assert measured(mouth, range(120, 200)) == pytest.approx(beyond, abs=0.05)
+    assert np.ptp(beyond[0]) > 5
+
+
+def add_and_bake(character, folder, settings, frame=1):
+    add_strip(folder, "line", frame, seconds=10, **babble(10))
+    api.bake(character, strip="line", settings=settings)
+
+
+def test_a_slider_sets_its_key_in_a_line_on_an_nla_track(scene, tmp_path):
+    ann, mouth, _ = talker()
+    add_and_bake(ann, tmp_path, replace(CONTROLS, nla=True), 50)
+    before = measured(mouth, FRAMES)[0]
+    widest = FRAMES[before.argmax()]
+    scene.frame_set(widest)
+    slider(ann, "Press").lipsync_slider_3 = 1
+    for _ in range(2):
+        after = measured(mouth, FRAMES)[0]
+        assert after[before.argmax()] < 0.4
+        assert (abs(after - before) > 0.5).sum() < 60  # up to the next keys of Press
+        api.bake(ann, strip="line", settings=replace(CONTROLS, nla=True))
+
+
+def test_the_board_bears_a_renamed_slider_and_apply_scale_and_stays_for_the_next_click(scene, tmp_path):
+    ann, mouth, _ = talker()
+    add_and_bake(ann, tmp_path, CONTROLS)
+    pose(ann, 40, Jaw=1.4, Press=0)
+    board, polished = board_of(ann), measured(mouth, FRAMES)
+    knobs = [(board.matrix_world @ bone.head)[:] for bone in board.pose.bones]
+    board.data.bones["Jaw"].name = "Kiefer"
+    bpy.context.view_layer.objects.active = board
+    board.select_set(True)
+    bpy.ops.object.transform_apply(location=False, rotation=False)
+    scene.lipsync.character, scene.lipsync.source, scene.lipsync.strip = ann, "STRIP", "line"
+    assert bpy.ops.lipsync.bake() == {"FINISHED"}
+    assert measured(mouth, FRAMES) == pytest.approx(polished, abs=1e-3)
+    assert np.array([(board.matrix_world @ bone.head)[:] for bone in board.pose.bones]) == pytest.approx(
+        np.array(knobs)
+    )
+
+
+def test_a_drawn_mouth_in_a_dialogue_gets_plain_keys_beside_the_others_controls(scene, tmp_path):
+    ann, toon = talker()[0], add("Toon")
+    drawings = [mesh(f"mouth_{name.removeprefix('viseme_')}", parent=toon) for name in OCULUS]
+    for frame, speaker in ((1, ann), (100, toon)):
+        add_strip(tmp_path, speaker.name, frame, seconds=3, **babble(3)).lipsync_speaker = speaker
+    scene.lipsync.source, scene.lipsync.controls = "DIALOGUE", True
+    assert bpy.ops.lipsync.bake() == {"FINISHED"}
+    assert board_frames(ann)
+    assert not board_of(toon)
+    assert len(set(over(range(100, 170), lambda: tuple(each.hide_render for each in drawings)))) > 3
+
+
+def test_the_board_walks_with_the_chest(scene):
+    ann = skeleton({"Chest": ("", (0, 0, 1.2), (0, 0, 1.4)), **BONES, "Neck": ("Chest", *BONES["Neck"][1:])})
+    mesh("Head", OCULUS, ann)
+    for frame, walked in ((1, 0), (50, 2)):
+        ann.pose.bones["Chest"].location.x = walked
+        ann.pose.bones["Chest"].keyframe_insert("location", frame=frame)
+    api.bake(ann, MAPS, start=100, settings=CONTROLS)
+    board = board_of(ann)
+    start, end = over((1, 50), lambda: np.array(board.matrix_world @ slider(ann, "Jaw").head))
+    assert np.linalg.norm(end - start) == pytest.approx(2, abs=0.01)

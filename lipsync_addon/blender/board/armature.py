@@ -17,6 +17,7 @@ from ..scene.private_scene import private_scene
 from ..values import read_all
 
 _ROOT = "Board"
+_SLIDER = "lipsync_slider"  # a custom property of a bone: the name that it must have
 # In lengths of a slider's way from 0 to 1.
 _ROW, _KNOB = 0.3, 0.18
 _HALF_HEAD = 1.8
@@ -37,6 +38,14 @@ def remove_board(board: Any) -> None:
     _remove_unused(data, rails)
 
 
+def make_ready(board: Any) -> None:
+    """Ends the Tweak Mode that a slider begins, and names renamed sliders again, which their curves follow."""
+    if board.animation_data and board.animation_data.use_tweak_mode:
+        board.animation_data.use_tweak_mode = False
+    for bone in [bone for bone in board.data.bones if bone.get(_SLIDER, bone.name) != bone.name]:
+        bone.name = bone[_SLIDER]
+
+
 def place(board: Any, scene: Any, mouth: Floats | None) -> None:
     """Beside the head, which is as wide as whatever lies above the `mouth`, or else above the eyes."""
     character = board[CHARACTER]
@@ -48,9 +57,10 @@ def place(board: Any, scene: Any, mouth: Floats | None) -> None:
     placed = (transformed(read_all(each.data.vertices, "co", 3, np.float32), each.matrix_world) for each in meshes)
     points = np.concatenate([np.zeros((0, 3)), *placed]) - centre
     half_width = float(np.abs(points[points @ up >= 0] @ left).max(initial=0)) or 0.09
-    size = half_width / _HALF_HEAD
+    root = board.pose.bones[_ROOT]  # holds the size, where Apply Scale does not reach
+    root.scale, root.lock_scale = (half_width / _HALF_HEAD,) * 3, (True,) * 3
     matrix = np.eye(4)
-    matrix[:3] = np.transpose([left * size, -front * size, up * size, centre + (left * 1.7 + up * 1.2) * half_width])
+    matrix[:3] = np.transpose([left, -front, up, centre + (left * 1.7 + up * 1.37) * half_width])
     board.parent, board.matrix_parent_inverse = character, character.matrix_world.inverted_safe()
     board.matrix_basis = Matrix(matrix.tolist())
     own = [each for each in character.users_collection if each.is_editable and not each.override_library]
@@ -62,7 +72,7 @@ def set_bones(board: Any, sliders: Sequence[Slider], hidden: Sequence[str]) -> N
     """A board that has these already is left alone, since the artist may be posing it."""
     if set(board.data.bones.keys()) == {_ROOT, *(slider.name for slider in sliders), *hidden}:
         return
-    places = {each: -_ROW * (row + (each not in MOUTH) / 2) for row, each in enumerate(sliders)}
+    places = {each: -_ROW * (row + 1 + (each not in MOUTH) / 2) for row, each in enumerate(sliders)}
     old, old_rails = board.data, _rails(board)
     board.data = _armature(places, hidden)
     name, bones = old.name, board.pose.bones
@@ -92,7 +102,7 @@ def _armature(places: dict[Slider, float], hidden: Sequence[str]) -> Any:
         overridden: Any = context.temp_override
         with overridden(scene=scene, view_layer=layer, active_object=editing, object=editing, edit_object=None):
             bpy.ops.object.mode_set(mode="EDIT")
-            root = _bone(data, _ROOT, _ROW)
+            root = _bone(data, _ROOT, 0)
             for slider, z in places.items():
                 knob = _bone(data, slider.name, z)
                 knob.parent, knob.color.palette = root, "THEME09" if slider in MOUTH else "THEME04"
@@ -108,6 +118,7 @@ def _armature(places: dict[Slider, float], hidden: Sequence[str]) -> Any:
 def _bone(data: Any, name: str, z: float) -> Any:
     bone = data.edit_bones.new(name)
     bone.head, bone.tail, bone.use_deform = (0, 0, z), (0, 0, z + _KNOB), False
+    bone[_SLIDER] = name
     bone.bbone_x = bone.bbone_z = _KNOB / 2.5
     return bone
 
@@ -115,7 +126,7 @@ def _bone(data: Any, name: str, z: float) -> Any:
 def _new_rails(places: dict[Slider, float]) -> Any:
     """In the root bone's space: a line for each slider, with a tick at 0."""
     points = [
-        (along, z - _ROW + _KNOB / 2 + across, 0)
+        (along, z + _KNOB / 2 + across, 0)
         for slider, z in places.items()
         for along, across in ((slider.low, 0), (slider.high, 0), (0, -_KNOB / 2), (0, _KNOB / 2))
     ]

@@ -92,10 +92,12 @@ class Board:
             if layer and not layer.slot.users():
                 discard(layer)
         elif self._shares is not None:
-            if self.is_new:
-                place(self.obj, self.reading.order.scene, self._mouth)
             unwire(objects, self.obj, ownership)
             self._wire(keyed, ownership)
+            if self.is_new:
+                scene: Any = self.reading.order.scene
+                place(self.obj, scene, self._mouth)
+                scene.lipsync.controls = True  # after a script's bake, a click must not take the sliders away
             self.is_new = False
             return [*self._notes, *ownership.notes]
         return ownership.notes

@@ -173,7 +173,7 @@ class FaceBake:
         rig = self.rig.without([row for part in parts for row in PARTS[part]], lambda each: each.address in named)
         played = captured_columns(take, parts)
         self.report.unmatched = tuple(column for column in self.report.unmatched if column not in played)
-        if self.shot.settings.nla and self.face.enabled:
+        if self.shot.settings.nla and self.face.enabled and not self.on_board:
             # Blender resets a control for the length of any strip that lacks it.
             rows = dict.fromkeys(EMOTION_ROWS.values(), np.zeros(len(self.frames))) | dict(rows)
         is_shut = np.isin(self._numbers, self._closures)
