@@ -44,7 +44,7 @@ def nearest_mix(mouth: MouthMotion, lips: Mapping[str, Lips]) -> dict[str, Float
     effects = np.array(list(lips.values()))  # [shape, gap or width]
     wanted = lips_of(mouth.movements) - np.einsum("sm,sf->mf", effects, settled)
     if np.ptp(effects[:, 1]) == 0:  # nothing but a jaw, which should not try to make the width
-        effects[:, 1] = 0
+        effects[:, 1], wanted[1] = 0, 0
     weights = (settled + _shares(rows(spoken).clip(0), effects, wanted, free)).clip(0, 1)
     return {name: _visible(row, mouth.coarseness).round(6) for name, row in zip(lips, weights, strict=True)}
 
