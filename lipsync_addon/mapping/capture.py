@@ -35,9 +35,14 @@ _CC_PIECES = {
     "mouthRollLower": ("Mouth_Roll_In_Lower",),
     "mouthRollUpper": ("Mouth_Roll_In_Upper",),
 }
-_CC_SIDED = {"mouthLowerDown": "Mouth_Down_Lower", "mouthUpperUp": "Mouth_Up_Upper"}
+_CC5_QUARTERS = {"mouthClose": "Mouth_Lips_Together", "mouthFunnel": "Mouth_Funnel", "mouthPucker": "Mouth_Lips_Purse"}
+_CC_SIDED = {"mouthLowerDown": "Mouth_Down_Lower", "mouthUpperUp": "Mouth_Up_Upper", "mouthSmile": "Mouth_Corner_Pull"}
 _CC_NAMES = {name: [f"{stem}_{side}" for stem in stems for side in "LR"] for name, stems in _CC_PIECES.items()}
 _CC_NAMES |= {name + side: [f"{stem}_{side[0]}"] for name, stem in _CC_SIDED.items() for side in _SIDES}
+_CC_NAMES |= {
+    name: [*_CC_NAMES.get(name, ()), *(f"{stem}_{part}" for part in ("UL", "UR", "DL", "DR"))]
+    for name, stem in _CC5_QUARTERS.items()
+}
 
 
 class Routes(NamedTuple):

@@ -33,14 +33,19 @@ class Landmarks(NamedTuple):
         return Lips(float(self.gaps(offsets)[0]), float(np.diff(offsets[self.corners] @ self.across)[0]))
 
 
+def face_axes(opening: Floats) -> Floats:
+    """Rows for across, down and in depth, from how the mouth opens."""
+    drift = opening.sum(axis=0)
+    across_axis, depth_axis, down_axis = np.argsort(np.abs(drift))
+    return np.asarray(np.eye(3)[[across_axis, down_axis, depth_axis]] * [[1], [np.sign(drift[down_axis])], [1]])
+
+
 def find_landmarks(points: Floats, opening: Floats, widening: Floats) -> Landmarks | None:
     """All are [vertex, 3]: the mesh, how it opens, and how it goes from round to spread. None unless it is a mouth.
 
     The mesh's own axes must be those of the face, in any order.
     """
-    drift = opening.sum(axis=0)
-    across_axis, depth_axis, down_axis = np.argsort(np.abs(drift))
-    axes = np.eye(3)[[across_axis, down_axis, depth_axis]] * [[1], [np.sign(drift[down_axis])], [1]]
+    axes = face_axes(opening)
     points, opening, widening = (np.einsum("vi,ai->va", each, axes) for each in (points, opening, widening))
 
     corners = np.array([_corner(side * points[:, 0], side * widening[:, 0]) for side in (-1, 1)])

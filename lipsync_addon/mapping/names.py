@@ -46,9 +46,13 @@ def plain(name: str) -> str:
     return re.sub(r"(?<!\d)0+(?=\d)|[\W_]", "", text)
 
 
+def spaced(name: str) -> str:
+    """With a space wherever a capital begins a word."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
+
+
 def _words(name: str) -> set[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", name))
-    return set(re.findall(r"[^\W\d_]+", spaced.casefold()))
+    return set(re.findall(r"[^\W\d_]+", spaced(unicodedata.normalize("NFKC", name)).casefold()))
 
 
 def is_other_part(mesh: str) -> bool:

@@ -33,7 +33,7 @@ DRAWN_KINDS = (*NUMBERED_KINDS, LAYER, OBJECT)
 KINDS = (SHAPE_KEY, PROPERTY, POSE, ACTION, JAW, *DRAWN_KINDS)
 # Put before a kind that blends, once the target is found to pick a drawing. No preset holds it.
 HELD = "held "
-STEPPED_KINDS = (*DRAWN_KINDS, HELD + PROPERTY, HELD + POSE, HELD + ACTION)
+STEPPED_KINDS = (*DRAWN_KINDS, HELD + SHAPE_KEY, HELD + PROPERTY, HELD + POSE, HELD + ACTION)
 
 
 class BonePose(NamedTuple):

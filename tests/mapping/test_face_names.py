@@ -20,6 +20,10 @@ FAMILIES = {
     "VRoid": ("Fcl_EYE_Close", "Fcl_BRW_Surprised", "Fcl_BRW_Joy Fcl_MTH_Fun"),
     "VRM": ("blink", "", "happy"),
     "MMD": ("まばたき", "上", "にこり 口角上げ"),
+    "CC5": ("Eye_Blink_L Eye_Blink_R", "Brow_Raise_In_L Brow_Raise_Outer_L", "Mouth_Corner_Pull_L Eye_Squint_Inner_L"),
+    "MB-Lab": ("Expressions_eyeClosedL_max", "Expressions_browsMidVert_max", "Expressions_mouthSmile_max"),
+    "Fuse": ("Blink_Left Blink_Right", "BrowsUp_Left BrowsUp_Right", "Smile_Left Smile_Right"),
+    "FACS": ("AU_45_Blink", "AU_01_InnerBrowRaiser AU_02_OuterBrowRaiser", "AU_12_LipCornerPuller"),
     "VALID": ("h_expressions.LeyeClose_h", "h_expressions.LbrowUp_h h_expressions.LLbrowUp_h", "h_e.RsmileClose_h"),
 }
 DECOYS = ("Fcl_EYE_Close_L", "Fcl_ALL_Joy", "ウィンク", "eyeSquash", "Brow_Thickness")
@@ -38,6 +42,39 @@ def test_each_family_is_found(family, spelt):
     blink, brows, smile = ({spelt.format(name) for name in names.split()} for names in FAMILIES[family])
     rows = found([*blink, *brows, *smile, *map(spelt.format, DECOYS)])
     assert (rows[BLINK], rows.get(BROWS_UP, set()), rows["[happy]"] - brows) == (blink, brows, smile)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "Eye_Closed.L,Eye_Closed.R",
+        "Eyelid_Close_L,Eyelid_Close_R",
+        "LeftBlink,RightBlink",
+        "Close Eyes",
+        "目閉じ",
+        "eye.shut.L",
+        "闭眼",
+        "EyeClosedLeft,EyeClosedRight",
+        "eyeBlinking_Left,eyeBlinking_Right",
+        "Eye_Left_Blink",
+        "EYESCLOSED",
+        "Kim_Blink",
+    ],
+)
+def test_a_blink_is_known_by_its_words(names):
+    others = ["A", "Eyes_Half_Closed", "eyeClosedL_min", "eyeClosedPressureL", "Mouth_Close", "Blink_Happy", "Close"]
+    assert found([*others, *names.split(",")])[BLINK] == set(names.split(","))
+    assert BLINK not in found(others)
+
+
+@pytest.mark.parametrize("spelt", ["Eye_{eye}_{way}", "Eye_{eye[0]}_Look_{way[0]}", "Eye_Look_{way}_{eye[0]}"])
+def test_the_way_of_a_look_is_told_from_its_eye(spelt):
+    names = {way: {spelt.format(eye=eye, way=way) for eye in ("Left", "Right")} for way in ("Left", "Right")}
+    assert found([*names["Left"], *names["Right"]])[LOOK_LEFT] == names["Left"]
+
+
+def test_keys_that_place_the_eyes_or_turn_one_alone_are_no_looks():
+    assert not found(["Eye_Up", "Eye_Down", "lookLeft_Leye", "A"])
 
 
 def test_arkit_has_every_emotion_and_an_artists_key_comes_first():

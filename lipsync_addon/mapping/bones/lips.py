@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.numerics import unit
+from ..face.naming import meaning_of
 from .jaws import Jaw
 from .naming import LIP, read_name
 from .skeleton import SHIFT, Motions, Skeleton, ancestors, crossing
@@ -37,9 +38,22 @@ class BoneMouth:
         return _middle(self.lips, level)
 
 
+def lip_bones(skeleton: Skeleton) -> list[str]:
+    """Those named as lips, and beside them any that is only named as a corner."""
+    places = np.array([bone.head for name, bone in skeleton.items() if read_name(name).part == LIP]).reshape(-1, 3)
+
+    def is_corner(name: str) -> bool:
+        is_named = len(places) and read_name(name).side and meaning_of(name).said == {"corner"}
+        return bool(
+            is_named and np.linalg.norm(places - skeleton[name].head, axis=1).min() < np.ptp(places, axis=0).max()
+        )
+
+    return [name for name in skeleton if read_name(name).part == LIP or is_corner(name)]
+
+
 def lip_controls(skeleton: Skeleton, deforming: Collection[str]) -> list[str]:
     """The bones that an animator would move the lips with."""
-    named = [name for name in skeleton if read_name(name).part == LIP and any(skeleton[name].free)]
+    named = [name for name in lip_bones(skeleton) if any(skeleton[name].free)]
     named = [name for name in named if skeleton[name].has_widget] or named
     motions = Motions(skeleton, named)
     working = [name for name in named if not motions.moved_by(name).isdisjoint(deforming)]
@@ -58,7 +72,10 @@ def find_mouth(skeleton: Skeleton, controls: Sequence[str], jaw: Jaw | None) -> 
         return None
     spans = [np.ptp([point @ side for point in ends.values()]) for ends in (heads, tails)]
     # Bones that fan out from inside the mouth, or can only swing, have the lips at their tails.
-    is_fanned = spans[0] <= 0.4 * spans[1]
+    # An importer may instead leave them all pointing sideways.
+    is_fanned = (
+        spans[0] <= 0.4 * spans[1] and min(abs(unit(tails[name] - heads[name]) @ side) for name in controls) < 0.9
+    )
     points = {name: (tails if is_fanned or not any(skeleton[name].free[SHIFT]) else heads)[name] for name in controls}
     if (side := _across(points, jaw)) is None:
         return None

@@ -5,6 +5,8 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..names import spaced
+
 JAW, LIP, TONGUE, TEETH = "jaw", "lip", "tongue", "teeth"
 
 _WORDS = {
@@ -56,7 +58,7 @@ class Name(NamedTuple):
 
 def _words(name: str) -> list[str]:
     text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.rpartition(":")[2]))
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", unicodedata.normalize("NFC", text))
+    text = spaced(unicodedata.normalize("NFC", text))
     words: list[str] = []
     for word in re.findall(r"[a-z]+|\d+|[^\W\da-z_]+", text.casefold()):
         found = None if word in _MEANINGS else _COMPOUND.fullmatch(word)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +10,14 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.face import FULL_TURN
 from ...core.numerics import unit
+from ..bones.lips import lip_bones
 from ..bones.naming import read_name
 from ..bones.skeleton import SHIFT, TURN, Aim, Motions, Skeleton, ancestors
 from ..names import plain
 from ..preset import BonePose
 from ..rotations import in_mode
+from .lids import SkinNear, best_controls, is_lid, shut_lids
+from .naming import meaning_of
 
 Poses = dict[str, tuple[BonePose, ...]]
 
@@ -67,8 +70,8 @@ def find_head(skeleton: Skeleton, upward: Floats, any_prefix: bool = True) -> He
     )
 
 
-def face_poses(skeleton: Skeleton, head: Head) -> Poses:
-    """By the name of each movement that the bones can make."""
+def face_poses(skeleton: Skeleton, head: Head, skin_near: SkinNear | None) -> Poses:
+    """By the name of each movement that the bones can make. Without the skin, only Rigify's lids are found."""
     left, front, up = head.axes
     poses: Poses = {}
     if head.bone:
@@ -78,8 +81,29 @@ def face_poses(skeleton: Skeleton, head: Head) -> Poses:
     if head.eyes:
         for name, way in (("look_left", left), ("look_right", -left), ("look_up", up), ("look_down", -up)):
             poses[name] = tuple(_looking(skeleton, eye, front, way) for eye in head.eyes)
-        poses |= {name: _shifted(skeleton, shifts) for name, shifts in _skin_shifts(skeleton, head) if shifts}
-    return poses
+    centres = [eye.place for eye in head.eyes] or _eye_places(skeleton)
+    if centres and (size := float(np.linalg.norm(centres[0] - centres[1]))):
+        poses |= {name: _shifted(skeleton, shifts) for name, shifts in _skin_shifts(skeleton, head, size) if shifts}
+        if skin_near and "blink" not in poses:
+            eyes = zip(centres, [eye.control for eye in head.eyes] or ["", ""], strict=True)
+            poses["blink"] = tuple(
+                pose for eye in eyes for pose in shut_lids(skeleton, *eye, head.axes, size, skin_near)
+            )
+    return {name: each for name, each in poses.items() if each}
+
+
+def _eye_places(skeleton: Skeleton) -> list[Floats]:
+    """For a head whose eyes have no bones: where its left and right lids are, or else its brows."""
+    for is_part in (is_lid, _is_brow):
+        bones = [bone for name, bone in skeleton.items() if is_part(name)]
+        sides = [[bone.head for bone in bones if meaning_of(bone.name).side == side] for side in (1, -1)]
+        if all(sides):
+            return [np.mean(places, axis=0) for places in sides]
+    return []
+
+
+def _is_brow(name: str) -> bool:
+    return meaning_of(name).said & {"brow", "lid", "lower", "other"} == {"brow"}
 
 
 def _own_prefix(skeleton: Skeleton) -> str:
@@ -135,26 +159,30 @@ def _looking(skeleton: Skeleton, eye: Eye, front: Floats, way: Floats) -> BonePo
     return BonePose(eye.control, _rounded(target.axes.T @ way * reach))
 
 
-def _skin_shifts(skeleton: Skeleton, head: Head) -> Iterator[tuple[str, dict[str, Floats]]]:
+def _skin_shifts(skeleton: Skeleton, head: Head, size: float) -> Iterator[tuple[str, dict[str, Floats]]]:
     left, _, up = head.axes
-    size = float(np.linalg.norm(head.eyes[0].place - head.eyes[1].place))
 
-    def places(pattern: re.Pattern[str]) -> dict[str, Floats]:
-        return {name: bone.head for name, bone in skeleton.items() if pattern.fullmatch(name)}
+    def places(rigify: re.Pattern[str], is_part: Callable[[str], bool] = lambda _: False) -> dict[str, Floats]:
+        names = [name for name in skeleton if rigify.fullmatch(name)]
+        names = names or best_controls(
+            skeleton, [name for name in skeleton if is_part(name) and all(skeleton[name].free[SHIFT])]
+        )
+        return {name: skeleton[name].head for name in names}
 
     lids = places(_LID)
     lower = [place for name, place in lids.items() if ".B." in name]
     upper = {name: place for name, place in lids.items() if ".T." in name and lower}
     yield "blink", {name: min(lower, key=lambda low: abs((low - at) @ left)) - at for name, at in upper.items()}
 
-    across = {name: abs(float((place - head.place) @ left)) for name, place in places(_BROW).items()}
+    across = {name: abs(float((place - head.place) @ left)) for name, place in places(_BROW, _is_brow).items()}
     nearest, furthest = min(across.values(), default=0), max(across.values(), default=0)
-    outer = {name: (out - nearest) / (furthest - nearest or 1) for name, out in across.items()}
+    outer = {name: (out - nearest) / max(furthest - nearest, 0.1 * size) for name, out in across.items()}
     yield "inner_up", {name: up * size * _RAISED * (1 - share) for name, share in outer.items()}
     yield "outer_up", {name: up * size * _RAISED * share for name, share in outer.items()}
     yield "brow_down", {name: -up * size * _LOWERED * (1 - 0.7 * share) for name, share in outer.items()}
 
-    outward = {name: left * read_name(name).side for name in places(_CORNER)}
+    corners = {name for name in lip_bones(skeleton) if read_name(name).side and not read_name(name).level}
+    outward = {name: left * read_name(name).side for name in places(_CORNER, corners.__contains__)}
     yield "smile", {name: (up + 0.7 * out) * size * _SMILE for name, out in outward.items()}
     yield "frown", dict.fromkeys(outward, -0.7 * up * size * _SMILE)
     yield "stretch", {name: out * size * _SMILE for name, out in outward.items()}

@@ -1,32 +1,28 @@
-"""The names that rigs give to the movements of a face, and each row as a mix of those.
-
-Names are in lower case without separators. `*` is a side. Of several names, the first that a character has is used.
-"""
+"""The words that rigs have for the movements of a face, and each row as a mix of those."""
 
 from ...core import face
 from ...core.face import EMOTION_ROWS
 
-# A `+` joins the keys that make one movement together.
+# Phrases as `best_named` reads them, best first.
 MOVEMENT_NAMES = {
-    "blink": "eyeblink* eyesclosed* *eyeclose fcleyeclose まばたき blink eyeblink eyesblink eyesclosed eyeclosed "
-    "eyeclose blink* eyeclose* vrcblink*",
-    "inner_up": "browinnerup browinnerup* browraiseinner* browinnerupdown *browup browup* browup browsup browupdown "
-    "eyebrowsup browraise browsraise",
-    "outer_up": "browouterup* browraiseouter* browouterupdown **browup",
-    "brow_down": "browdown* browdrop* *browdown browdown browsdown eyebrowsdown browsqueeze",
-    "wide": "eyewide* *eyeopen eyeswide",
-    "squint": "eyesquint* *squint eyessquint* eyessquint",
-    "cheeks": "cheeksquint* cheekraise*",
-    "sneer": "nosesneer* *disgust nosewrinkle nosescrunch",
-    "smile": "mouthsmile* *smileclose mouthsmile smile",
-    "frown": "mouthfrown* *mouthsad mouthfrown frown",
-    "stretch": "mouthstretch* *lipside mouthstretch",
-    "upper_lip": "mouthupperup* mouthupupper* *lipup",
-    "lower_lip": "mouthlowerdown* mouthdownlower* *lipdown",
-    "look_left": "eyelookoutleft+eyelookinright eyelookoutl+eyelookinr eye*lookl lookleft eyeslookleft eyesleft",
-    "look_right": "eyelookinleft+eyelookoutright eyelookinl+eyelookoutr eye*lookr lookright eyeslookright eyesright",
-    "look_up": "eyelookup* eye*lookup lookup eyeslookup eyesup",
-    "look_down": "eyelookdown* eye*lookdown lookdown eyeslookdown eyesdown",
+    "blink": "eye blink*, fcl eye close!, blink!, eye close*, eye blink, eye close, blink, lid upper? blink, "
+    "lid upper? close",
+    "inner_up": "brow inner up!, brow inner up down?, brow up, brow up down",
+    "outer_up": "brow outer up down?",
+    "brow_down": "brow down, brow lower, brow inner down, brow inner up min, brow squeeze",
+    "wide": "eye wide, eye open*, lid upper? wide, eye close min",
+    "squint": "eye squint, squint, eye squint inner",
+    "cheeks": "cheek squint, eye? cheek up",
+    "sneer": "nose sneer, disgust*, cheek sneer",
+    "smile": "mouth smile, smile close, smile, mouth? lip? corner pull, lip smile, mouth? lip? corner up",
+    "frown": "mouth frown, mouth sad, frown, mouth? lip? corner down, mouth smile min",
+    "stretch": "mouth stretch, lip side, lip stretch",
+    "upper_lip": "mouth upper up lip?, lip up*, lip upper up",
+    "lower_lip": "mouth lower down lip?, lip down*, lip lower down",
+    "look_left": "eye? look leftward, eye leftward",
+    "look_right": "eye? look rightward, eye rightward",
+    "look_up": "eye? look up, eye up",
+    "look_down": "eye? look down, eye down, eye up min",
 }
 LOOKS = ("look_left", "look_right", "look_up", "look_down")
 
@@ -44,6 +40,7 @@ RECIPES: dict[str, dict[str, float]] = {
     EMOTION_ROWS["disgusted"]: {"sneer": 0.7, "upper_lip": 0.35, "brow_down": 0.55, "squint": 0.35, "frown": 0.6},
 }
 
+# Names here are in lower case without separators.
 # Keys that are a row, or a part of one, as they stand: an artist's own, VRoid's and MMD's. These come before a recipe.
 READY_MADE: dict[str, list[dict[str, float]]] = {
     face.BROWS_UP: [{"fclbrwsurprised": 1}, {"上": 1}, {"にこり": 1}],

@@ -49,12 +49,8 @@ class Skins:
         total = sum(len(obj.data.vertices) for obj in meshes)
         points, weights = [np.empty((0, 3))], []
         for obj in meshes:
-            vertices, names, held = obj.data.vertices, obj.vertex_groups.keys(), dict.fromkeys(self._holders(obj), 1.0)
-            chosen = _sample(np.arange(len(vertices)), _SAMPLES * len(vertices) // total + 1)
-            own = [
-                held | {names[each.group]: each.weight for each in vertices[index].groups if each.group < len(names)}
-                for index in chosen.tolist()
-            ]
+            chosen = _sample(np.arange(len(obj.data.vertices)), _SAMPLES * len(obj.data.vertices) // total + 1)
+            own = self._weights(obj, chosen)
             copies = [_positions(obj)[chosen]]
             for mirror in (each for each in obj.modifiers if each.type == "MIRROR"):
                 copies += [copy * np.where(mirror.use_axis[:], -1, 1) for copy in copies]
@@ -64,6 +60,16 @@ class Skins:
         world = self.armature.matrix_world.inverted_safe()
         matrices = [*(world @ obj.matrix_world for obj in main), world] if main else []
         return Skin(np.vstack(points), weights, [np.array(each.to_3x3().normalized()) for each in matrices])
+
+    def near(self, centre: Floats, radius: float) -> Skin:
+        """The points within a distance of another."""
+        points, weights = [np.empty((0, 3))], []
+        for obj in self._meshes(self.bones):
+            placed = self._placed(obj, _positions(obj))
+            chosen = _sample(np.flatnonzero(np.linalg.norm(placed - centre, axis=1) < radius), _SAMPLES)
+            points.append(placed[chosen])
+            weights += [{name: own[name] for name in own.keys() & self.bones} for own in self._weights(obj, chosen)]
+        return Skin(np.vstack(points), weights, [])
 
     def edges_near(self, bones: Collection[str], centre: Floats, radius: float) -> Floats:
         """[edge, 2, 3], of the skin that these bones deform, and so not of the teeth behind it."""
@@ -76,6 +82,13 @@ class Skins:
                 near[index] = any(each.group in groups and each.weight for each in vertices[index].groups)
             found.append(points[pairs[near[pairs[:, 0]] | near[pairs[:, 1]]]])
         return np.concatenate(found)
+
+    def _weights(self, obj: Any, chosen: Any) -> list[dict[str, float]]:
+        vertices, names, held = obj.data.vertices, obj.vertex_groups.keys(), dict.fromkeys(self._holders(obj), 1.0)
+        return [
+            held | {names[each.group]: each.weight for each in vertices[index].groups if each.group < len(names)}
+            for index in chosen.tolist()
+        ]
 
     def _meshes(self, bones: Collection[str]) -> list[Any]:
         meshes = (obj for obj, own in self.bones_of.items() if obj.type == "MESH" and not own.isdisjoint(bones))

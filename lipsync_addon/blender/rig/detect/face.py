@@ -11,7 +11,8 @@ from ....core.messages import LipSyncError, Message, listed
 from ....mapping.bones.skeleton import Skeleton
 from ....mapping.detect import locate, portable
 from ....mapping.face.bones import Head, face_poses, find_head
-from ....mapping.face.detect import Rows, detect_face
+from ....mapping.face.detect import Rows, detect_face, named_targets
+from ....mapping.face.recipes import MOVEMENT_NAMES
 from ....mapping.face.rig import FaceRig
 from ....mapping.library import find_preset, user_presets
 from ....mapping.preset import DRAWN_KINDS, LAYER, OBJECT, POSE, Preset, Target
@@ -19,12 +20,14 @@ from ....mapping.retarget import Control
 from ...keys import obstacles
 from ...keys.actions import current_layer
 from ..bones.skeleton import read_skeleton
+from ..bones.skin import Skins
 from ..character import character_of, parts_and_armatures
 from ..edit.store import preset_folder
 from ..rig import plain_control
 from ..vrm import FACE_EXPRESSIONS, vrm_expressions
 from ..wiring import wire_up
 from . import inventory
+from .measuring import face_shapes
 from .search import edited_mapping, find_mapping, read_by_drivers
 
 
@@ -46,7 +49,7 @@ def face_mapping(character: Object, preset: str | Preset | None = None) -> tuple
     """The face's rows as the `visemes` of a preset, and the targets that are lacking. A chosen row comes first."""
     objects, chosen = parts_and_armatures(character), chosen_rows(character, preset)
     located, missing = locate(Preset("", chosen), inventory.all_holders(objects) if chosen else [])
-    detected = {row: targets for row, targets in _detected(objects).items() if row not in chosen}
+    detected = {row: targets for row, targets in _detected(character, objects).items() if row not in chosen}
     if BLINK in chosen and all(target.kind not in DRAWN_KINDS for target in chosen[BLINK]):
         detected.pop(EYES_OPEN, None)  # nothing would show in its place
     return Preset("", detected | dict(located.visemes)), missing
@@ -79,18 +82,19 @@ def heads(objects: Sequence[Object], any_prefix: bool = True) -> list[tuple[Obje
     return sorted(found, key=lambda each: each[0] not in used)
 
 
-def _detected(objects: Sequence[Object]) -> Rows:
+def _detected(character: Object, objects: Sequence[Object]) -> Rows:
     keys = inventory.shape_key_holders(objects)
     sliders = [*read_by_drivers(inventory.property_holders(objects), objects), *keys]
     drawings = [holder for holder in inventory.drawing_holders(objects) if holder.kind in (LAYER, OBJECT)]
+    has_lids = bool(named_targets(MOVEMENT_NAMES["blink"], sliders))
     bones = {
         name: [Target(name, POSE, object=obj.name, bones=poses)]
         for obj, skeleton, head in heads(objects)[:1]
-        for name, poses in face_poses(skeleton, head).items()
+        for name, poses in face_poses(skeleton, head, None if has_lids else Skins(obj, objects).near).items()
     }
     return {
         **locate(vrm_expressions(objects, FACE_EXPRESSIONS), keys)[0].visemes,
-        **detect_face(sliders, drawings, bones),
+        **detect_face(sliders, drawings, bones, lambda: face_shapes(find_mapping(character).mapping, objects)),
     }
 
 

@@ -2,16 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import numpy as np
 
 from ....core.arrays import Floats
 from ....core.mouth.movements import JAW_OPEN, ROUND, SPREAD, Lips
 from ....core.visemes import VOWELS
+from ....mapping.face.shapes import FaceShapes
 from ....mapping.landmarks import Landmarks, find_landmarks
+from ....mapping.preset import SHAPE_KEY, Preset
 from ....mapping.retarget import Control
 from ...values import read_all
+from ..additions import own_keys
 
 # The rows that open, spread and round the mouth, best first.
 _OPENING, _SPREADING, _ROUNDING = (JAW_OPEN, "aa"), (SPREAD, "ih", "E"), (ROUND, "ou", "oh")
@@ -68,6 +73,43 @@ def find_face(controls: Sequence[Control]) -> Face | None:
         if is_sound and (landmarks := find_landmarks(points, opening, spreading - rounding)):
             found.append((abs(landmarks.gaps(points)[0]), Face(obj, dict(rows), landmarks)))
     return min(found, key=lambda each: each[0])[1] if found else None
+
+
+def face_shapes(mapping: Preset, objects: Sequence[Any]) -> FaceShapes | None:
+    """The keys that the mouth's mapping leaves, on the mesh that has the most of them and opens its mouth."""
+    found = []
+    for obj in (obj for obj in objects if obj.type == "MESH" and obj.data.shape_keys):
+        own = [pair for pair in mapping.targets() if (pair[1].kind, pair[1].object) == (SHAPE_KEY, obj.name)]
+        opening = {target.name: target.weight for row, target in own if row == "aa"}
+        used = {target.name for _, target in own}
+        if opening and (left := [key.name for key in own_keys(obj.data.shape_keys)[1:] if key.name not in used]):
+            found.append((obj, opening, left))
+    if not found:
+        return None
+    obj, opening, left = max(found, key=lambda each: (len(each[2]), len(each[0].data.vertices)))
+    points, offsets, keys = rest_points(obj), _mixed(obj, opening), obj.data.shape_keys.key_blocks
+    if not offsets.sum(axis=0).any() or not np.isfinite([points, offsets]).all():
+        return None
+    # There may be hundreds of keys, so they are left in single precision and their basis is read once.
+    basis, scale = cache(lambda key: read_all(key.points, "co", 3, np.float32)), np.abs(obj.scale, dtype=np.float32)
+
+    def moved(name: str) -> Floats:
+        offsets = read_all(keys[name].points, "co", 3, np.float32) - basis(keys[name].relative_key)
+        return np.asarray(offsets if scale.min() == scale.max() == 1 else offsets * scale)
+
+    shapes = FaceShapes(points, offsets, left, moved)
+    sums = (
+        (key.name, key.relative_key.name, crc32(read_all(key.points, "co", 3, np.float32)))
+        for key in own_keys(obj.data.shape_keys)
+    )
+    shapes.answers = _answers_for(*sums, *left, *opening.items(), *scale.tolist())
+    return shapes
+
+
+@lru_cache(maxsize=64)
+def _answers_for(*_mesh: object) -> dict[object, object]:
+    """The panel asks again and again, so a mesh is measured once until it is sculpted."""
+    return {}
 
 
 def moves_nothing(control: Control, read: Collection[Any]) -> bool:

@@ -10,6 +10,7 @@ from ....core.phones import PHONE_ROWS
 from ....core.visemes import SHAPES, TONGUE_UP
 from ....mapping.detect import Holder, detect, locate, tongue_targets
 from ....mapping.library import find_preset, shipped_presets, user_presets
+from ....mapping.lip_keys import with_lip_keys
 from ....mapping.preset import ACTION, JAW, TEXTURE_KINDS, Preset, gathered
 from ....mapping.preset_json import parse_preset
 from ..bones.pose_actions import action_holders
@@ -20,6 +21,7 @@ from ..vrm import vrm_expressions
 from . import inventory
 from .bone_face import with_bones
 from .drawings import found_sets, found_texture
+from .measuring import face_shapes
 
 
 class Found(NamedTuple):
@@ -63,9 +65,9 @@ def apply_preset(preset: Preset, objects: Sequence[Object]) -> Found:
 def _detected(objects: Sequence[Object]) -> Preset:
     own = user_presets(preset_folder())
     families = [*(preset for preset in own if preset.signs), *shipped_presets()]
-    candidates = [_by_names(objects, families)]
+    named, keys = _by_names(objects, families), inventory.shape_key_holders(objects)
+    candidates = [named]
     if (vrm := vrm_expressions(objects)).visemes:
-        keys = inventory.shape_key_holders(objects)
         candidates.insert(0, gathered(vrm.name, [*locate(vrm, keys)[0].targets(), *tongue_targets(keys)]))
     best = max(candidates, key=_shapes_covered)
     # A preset saved for one rig finds that rig again, but does not take over every rig of a known family.
@@ -75,7 +77,9 @@ def _detected(objects: Sequence[Object]) -> Preset:
             continue
         if not preset.signs and not (found := apply_preset(preset, objects)).missing:
             best = max(best, found.mapping, key=_distinct_targets)
-    return best if _shapes_covered(best) else with_bones(best, objects)
+    if not _shapes_covered(best):
+        return with_bones(best, objects)
+    return with_lip_keys(best, keys, lambda: face_shapes(best, objects)) if best is named else best
 
 
 def _shapes_covered(mapping: Preset) -> int:
