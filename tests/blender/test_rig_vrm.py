@@ -2,14 +2,18 @@
 
 import bpy
 import pytest
-from bpy.props import CollectionProperty, FloatProperty, PointerProperty, StringProperty
-from rig_scenes import armature, key, mesh, over
-from spoken import monologue
+from bone_scenes import skeleton
+from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty, StringProperty
+from face_scenes import BONES, bearings
+from rig_scenes import add, key, mesh, over
+from shots import said
+from spoken import line_of, monologue
 
 from lipsync_addon import api
 from lipsync_addon.api import Cue, Take
 
 BINDS = {"aa": {"m1": 1}, "oh": {"m1": 0.5, "m2": 0.8}, "ih": {"m3": 1}, "ou": {}, "ee": {}, "blink": {"m4": 1}}
+BINDS |= {"happy": {"Mouth_Smile": 1, "Brow_Glad": 1}}
 
 
 @pytest.fixture
@@ -26,12 +30,23 @@ def expressions(scene):
 
     node = pointer("VrmNode", mesh_object_name=StringProperty())
     bind = group("VrmBind", node=node, index=StringProperty(), weight=FloatProperty())
-    expression = pointer("VrmExpression", morph_target_binds=CollectionProperty(type=bind), preview=FloatProperty())
+    expression = pointer(
+        "VrmExpression",
+        morph_target_binds=CollectionProperty(type=bind),
+        preview=FloatProperty(),
+        is_binary=BoolProperty(),
+        override_mouth=StringProperty(default="none"),
+    )
     presets = pointer("VrmPresets", **dict.fromkeys(BINDS, expression))
-    version = pointer("VrmOne", expressions=pointer("VrmExpressions", preset=presets))
-    bpy.types.Armature.vrm_addon_extension = pointer("Vrm", vrm1=version)
-    rig = armature("Avatar", ["head"])
-    mesh("Face", ["m1", "m2", "m3", "m4"], rig)
+    limit = pointer("VrmRange", output_scale=FloatProperty(default=10))
+    ways = ("horizontal_inner", "horizontal_outer", "vertical_up", "vertical_down")
+    look_at = pointer("VrmLook", type=StringProperty(default="bone"), **{f"range_map_{way}": limit for way in ways})
+    meta = pointer("VrmMeta", vrm_name=StringProperty(default="Avatar"))
+    version = pointer("VrmOne", expressions=pointer("VrmExpressions", preset=presets), look_at=look_at, meta=meta)
+    bpy.types.Armature.vrm_addon_extension = pointer("Vrm", vrm1=version, spec_version=StringProperty(default="1.0"))
+    rig = skeleton(BONES)
+    rig.name = "Avatar"
+    mesh("Face", ["m1", "m2", "m3", "m4", *BINDS["happy"]], rig)
     found = rig.data.vrm_addon_extension.vrm1.expressions.preset
     for name, weights in BINDS.items():
         for index, weight in weights.items():
@@ -63,3 +78,25 @@ def test_a_blink_is_keyed_on_its_expression_too(expressions):
     shut, expressed = zip(*over(range(240), lambda: (lid.value, expressions.blink.preview)), strict=True)
     assert max(shut) == 1
     assert expressed == pytest.approx(shut)
+
+
+def test_an_emotion_that_would_stop_the_mouth_is_named_and_left_out(expressions):
+    expressions.happy.override_mouth = "block"
+    assert "set its overrides to None" in said(api.bake("Avatar", Take(**line_of("map sea")), emotion="happy"))
+    smile = key(bpy.data.objects["Face"], "Mouth_Smile")
+    assert not any(over(range(40), lambda: expressions.happy.preview + smile.value))
+
+
+def test_binary_vowels_show_one_at_a_time(expressions):
+    expressions.aa.is_binary = expressions.ih.is_binary = True
+    api.bake("Avatar", Take((Cue(0.5, 0.75, "aa"), Cue(0.75, 0.9, "PP"), Cue(0.9, 1.25, "ih"))))
+    face = bpy.data.objects["Face"]
+    shown = over(range(40), lambda: (expressions.aa.preview, key(face, "m1").value, key(face, "m3").value))
+    assert set(shown) == {(0, 0, 0), (1, 1, 0), (0, 0, 1)}
+
+
+def test_the_eyes_turn_no_further_than_the_model_allows(expressions):
+    add("Ball").location = 3, -3, 1.6
+    api.bake("Avatar", Take(**monologue(4)), settings=api.Settings(face=api.Face(look_at="Ball")))
+    eye, head = (bearings(bpy.data.objects["Avatar"], bone, range(10, 90, 4))[0] for bone in ("LeftEye", "Head"))
+    assert 5 < abs(eye - head).max() <= 10

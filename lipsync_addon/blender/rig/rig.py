@@ -22,6 +22,7 @@ from .control import rotation_attribute
 from .detect.drawings import likely_texture
 from .detect.inventory import bone_holders, shape_key_holders
 from .detect.measuring import find_face, key_offsets
+from .detect.other_addons import step_needed
 from .detect.search import Found, find_mapping
 from .drawings.keyable_mapping import as_keyed
 from .wiring import Wire, wire_up
@@ -113,6 +114,8 @@ def _nothing_matches(character: Object, found: Found, columns: Sequence[str]) ->
     keys = [name for holder in shape_key_holders(parts_and_armatures(character)) for name in holder.names]
     asked = [target for _, target in found.asked.targets()] if found.asked else []
     looked_for = listed(columns, _NAMES_SHOWN)
+    if not asked and (step := step_needed(character, parts_and_armatures(character))):
+        return step
     if not asked and (texture := likely_texture(parts_and_armatures(character))):
         return LipSyncError(
             "Say which drawing of '{name}' is which mouth: click Map Drawings under Mapping", name=texture

@@ -107,7 +107,7 @@ def _pose_key(target: Target) -> tuple[str, str, int | None]:
 def _slider(target: Target, obj: Object) -> Control:
     if _blending(target.kind) == preset.SHAPE_KEY and (keys := shape_keys(obj)):
         return shape_key_control(obj, keys.key_blocks[target.name])
-    return property_control(obj, property_place(obj, target.bone, target.on_data), target.name)
+    return property_control(obj, property_place(obj, target.name, target.bone, target.on_data), target.name)
 
 
 def _control_at(owner: ID, path: str, index: int, obj: Object) -> Control | None:

@@ -63,7 +63,7 @@ def wire_up(
     for wire in list(wires.values()):
         _follow(wire, wires, mapped, controls, _LONGEST_DRIVER_CHAIN)
     keyed = {control: wire.amounts for control, wire in wires.items() if wire.keyed}
-    for control, key, amounts in expressions_for(keyed, controls, expressions):
+    for control, (key, *_), amounts in expressions_for(keyed, controls, expressions):
         wires[control] = Wire(control, wires[key].stepped, amounts=amounts, source=wires[key])
     return list(wires.values())
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ....core.face import BLINK, EYES_OPEN
+from ....core.face import BLINK, EMOTION_ROWS, EYES_OPEN
 from ....core.messages import LipSyncError, Message, listed
 from ....mapping.bones.skeleton import Skeleton
-from ....mapping.detect import locate, portable
+from ....mapping.detect import Holder, locate, portable
 from ....mapping.face.bones import Head, face_poses, find_head
 from ....mapping.face.detect import Rows, detect_face, named_targets
 from ....mapping.face.recipes import MOVEMENT_NAMES
@@ -24,7 +24,7 @@ from ..bones.skin import Skins
 from ..character import character_of, parts_and_armatures
 from ..edit.store import preset_folder
 from ..rig import plain_control
-from ..vrm import FACE_EXPRESSIONS, vrm_expressions
+from ..vrm import FACE_EXPRESSIONS, expressions, held_if_binary, look_shares, vrm_expressions
 from ..wiring import wire_up
 from . import inventory
 from .measuring import face_shapes
@@ -36,10 +36,19 @@ def find_face_rig(character: Object, preset: str | Preset | None = None) -> Face
     objects = parts_and_armatures(character)
     mapping, missing = face_mapping(character, preset)
     controllers = [*objects, *parts_and_armatures(character_of(character))]
-    wires = wire_up(mapping.targets(), objects, controllers, FACE_EXPRESSIONS)
+    wires = wire_up(
+        held_if_binary(mapping, objects, FACE_EXPRESSIONS).targets(), objects, controllers, FACE_EXPRESSIONS
+    )
     controls = [plain_control(wire, False) for wire in wires]
     stopped = {control: why for control in controls if (why := control.obstacle or _curve_obstacle(control))}
     notes = list(stopped.values())
+    notes += (
+        Message(
+            "The expression '{name}' stops speech or blinks: set its overrides to None to use it", name=each.place.name
+        )
+        for each in expressions(objects, FACE_EXPRESSIONS)
+        if each.overrides and each.binds and each.row in EMOTION_ROWS.values() and each.row not in mapping.visemes
+    )
     if missing:
         notes.append(Message("Targets of the mapping that the character lacks: {names}", names=listed(missing)))
     return FaceRig([control for control in controls if control.keyed and control not in stopped], tuple(notes))
@@ -88,14 +97,28 @@ def _detected(character: Object, objects: Sequence[Object]) -> Rows:
     drawings = [holder for holder in inventory.drawing_holders(objects) if holder.kind in (LAYER, OBJECT)]
     has_lids = bool(named_targets(MOVEMENT_NAMES["blink"], sliders))
     bones = {
-        name: [Target(name, POSE, object=obj.name, bones=poses)]
+        name: [Target(name, POSE, look_shares(obj).get(f"[{name}]", 1.0), object=obj.name, bones=poses)]
         for obj, skeleton, head in heads(objects)[:1]
         for name, poses in face_poses(skeleton, head, None if has_lids else Skins(obj, objects).near).items()
     }
-    return {
-        **locate(vrm_expressions(objects, FACE_EXPRESSIONS), keys)[0].visemes,
-        **detect_face(sliders, drawings, bones, lambda: face_shapes(find_mapping(character).mapping, objects)),
-    }
+    rows = detect_face(sliders, drawings, bones, lambda: face_shapes(find_mapping(character).mapping, objects))
+    return _with_expressions(rows, objects, keys)
+
+
+def _with_expressions(rows: Rows, objects: Sequence[Object], keys: Sequence[Holder]) -> Rows:
+    """A VRM's own emotion is used unless more keys were found for it, as VRoid's for each part of the face are.
+
+    The add-on resets the keys of an expression that does not show, so those of one that may not show are left alone.
+    """
+    barred = [each for each in expressions(objects, FACE_EXPRESSIONS) if each.overrides]
+    own = dict(locate(vrm_expressions(objects, FACE_EXPRESSIONS), keys)[0].visemes)
+    for row, targets in rows.items():
+        if row in EMOTION_ROWS.values():
+            targets = tuple(target for target in targets if not any(each.binds_key(target) for each in barred))
+            if len({each.name for each in targets}) <= len({each.name for each in own.get(row, ())}):
+                continue
+        own[row] = targets
+    return own
 
 
 def _curve_obstacle(control: Control) -> Message | None:

@@ -11,6 +11,8 @@ from ..additions import own_keys
 from ..bones.pose_actions import action_holders
 from ..drawings.materials import choosers, slot_materials
 
+KEYMESH_INDEX = "Keymesh Data"  # a custom property, in that add-on's own group on the object
+
 
 def shape_keys(obj: Object) -> Key | None:
     keys: Key | None = getattr(obj.data, "shape_keys", None)
@@ -25,9 +27,17 @@ def shape_key_holders(objects: Sequence[Object]) -> list[Holder]:
     ]
 
 
-def property_place(obj: Object, bone: str, on_data: bool) -> Any:
+def keymesh_blocks(obj: Any) -> dict[str, int]:
+    """The number that shows each."""
+    blocks = obj.keymesh.blocks if hasattr(obj, "keymesh") else ()
+    return {each.name: each.block.keymesh.get("Data", 0) for each in blocks if each.block}
+
+
+def property_place(obj: Any, name: str, bone: str, on_data: bool) -> Any:
     """The object, its data, a pose bone or a bone."""
-    data: Any = obj.data
+    data = obj.data
+    if name == KEYMESH_INDEX and name in getattr(obj, "keymesh", ()):
+        return obj.keymesh
     if bone:
         return data.bones[bone] if on_data or not obj.pose else obj.pose.bones[bone]
     return data if on_data else obj
@@ -39,6 +49,8 @@ def property_holders(objects: Sequence[Object]) -> list[Holder]:
         places: list[tuple[Any, str, bool]] = [(obj, "", False), (obj.data, "", True)]
         for bone in obj.pose.bones if obj.pose else ():
             places += [(bone, bone.name, False), (bone.bone, bone.name, True)]
+        if KEYMESH_INDEX in getattr(obj, "keymesh", ()):
+            holders.append(Holder(PROPERTY, obj.name, (KEYMESH_INDEX,)))
         for place, bone_name, on_data in places:
             if place and (names := tuple(name for name, value in place.items() if isinstance(value, int | float))):
                 holders.append(Holder(PROPERTY, obj.name, names, bone_name, on_data))

@@ -22,6 +22,7 @@ from . import inventory
 from .bone_face import with_bones
 from .drawings import found_sets, found_texture
 from .measuring import face_shapes
+from .other_addons import found_blocks
 
 
 class Found(NamedTuple):
@@ -114,7 +115,7 @@ def _by_other_names(
     found = detect([*actions, *inventory.drawing_holders(objects), *properties], presets)
     if found and any(target.kind == ACTION for _, target in found.targets()):
         return found
-    return found_sets(objects, presets) or found or found_texture(objects, presets)
+    return found_sets(objects, presets) or found or found_blocks(objects, presets) or found_texture(objects, presets)
 
 
 def read_by_drivers(properties: Sequence[Holder], objects: Sequence[Object]) -> list[Holder]:

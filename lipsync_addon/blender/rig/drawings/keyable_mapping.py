@@ -16,6 +16,7 @@ from ..character import character_of, parts_and_armatures
 from ..control import Control, has_keys
 from ..detect.inventory import drawing_layers
 from ..target_controls import TargetControls
+from ..vrm import MOUTH_EXPRESSIONS, held_if_binary
 from . import set_switch
 from .pickers import picks_a_drawing
 
@@ -29,7 +30,7 @@ def as_keyed(mapping: Preset, character: Object) -> Preset:
         mapping = _through_switch(mapping, whole, objects) or _as_shown(mapping, objects)
     for kinds in ((preset.POSE, preset.ACTION), (preset.PROPERTY,)):
         mapping = _held(mapping, kinds, objects)
-    return mapping
+    return held_if_binary(mapping, objects, MOUTH_EXPRESSIONS)
 
 
 def _held(mapping: Preset, kinds: Sequence[str], objects: Sequence[Object]) -> Preset:

@@ -1,0 +1,51 @@
+"""Mouths that another add-on holds: Keymesh's blocks, mmd_tools' bone morphs and the VRM add-on's textures."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from bpy.types import Object
+
+from ....core.messages import LipSyncError
+from ....mapping.detect import Holder, detect, has_mouth
+from ....mapping.library import shipped_presets
+from ....mapping.preset import INDEX, OBJECT, SHAPE_KEY, Preset, Target
+from ..character import ancestors
+from ..vrm import MOUTH_EXPRESSIONS, expressions
+from .inventory import KEYMESH_INDEX, keymesh_blocks
+
+
+def found_blocks(objects: Sequence[Object], families: Sequence[Preset]) -> Preset | None:
+    """Keymesh plays its blocks only once one of them has had a key."""
+    for obj in (obj for obj in objects if getattr(getattr(obj, "keymesh", None), "animated", False)):
+        blocks = keymesh_blocks(obj)
+        if found := detect([Holder(OBJECT, obj.name, tuple(blocks))], families):
+            shown = (pair for pair in found.targets() if pair[1].weight and pair[1].name in blocks)
+            return found.with_targets(
+                [(row, Target(KEYMESH_INDEX, INDEX, object=obj.name, value=blocks[each.name])) for row, each in shown]
+            )
+    return None
+
+
+def step_needed(character: Object, objects: Sequence[Object]) -> LipSyncError | None:
+    """What the artist must do before such a mouth can talk."""
+    obj: Any
+    for obj in (*objects, *ancestors(character)):
+        if getattr(obj, "mmd_type", "") == "ROOT":
+            morphs = obj.mmd_root.bone_morphs, obj.mmd_root.group_morphs, obj.mmd_root.uv_morphs
+            names = tuple(morph.name for kind in morphs for morph in kind)
+            if has_mouth(Holder(SHAPE_KEY, obj.name, names), shipped_presets()):
+                return LipSyncError("The morphs of '{name}' are not bound: click Bind in Morph Tools", name=obj.name)
+        if len(blocks := keymesh_blocks(obj)) > 1:
+            if has_mouth(Holder(OBJECT, obj.name, tuple(blocks)), shipped_presets()):
+                return LipSyncError("Keymesh does not play '{name}' yet: key any one of its blocks", name=obj.name)
+            return LipSyncError(
+                "Name the Keymesh blocks of '{name}' after their mouths, such as Mouth_A", name=obj.name
+            )
+    for each in expressions(objects, MOUTH_EXPRESSIONS):
+        for bind in getattr(each.place, "texture_transform_binds", ()) if each.row else ():
+            if bind.material:
+                return LipSyncError(
+                    "The vowels shift the texture of '{name}': put a Mapping node before it, and click Map Drawings",
+                    name=bind.material.name,
+                )
+    return None
