@@ -58,6 +58,7 @@ class Control:
     keyed: bool = True  # not where a driver would overrule the keys
     shapes_mouth: bool = True  # not where it only drives other controls, or the tongue
     obstacle: Message | None = None
+    bound: tuple[str, ...] = ()  # the paths of the shape keys of a VRM expression that it must stay in step with
 
 
 @dataclass(frozen=True, eq=False)

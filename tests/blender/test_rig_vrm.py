@@ -1,6 +1,7 @@
 """A stand-in for the VRM add-on, which sets every bound shape key whenever an expression changes."""
 
 import bpy
+import numpy as np
 import pytest
 from bone_scenes import skeleton
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty, StringProperty
@@ -78,6 +79,17 @@ def test_a_blink_is_keyed_on_its_expression_too(expressions):
     shut, expressed = zip(*over(range(240), lambda: (lid.value, expressions.blink.preview)), strict=True)
     assert max(shut) == 1
     assert expressed == pytest.approx(shut)
+
+
+def test_the_models_own_emotion_is_keyed_whole_and_holds_through_closures(expressions):
+    api.bake("Avatar", Take(**line_of("map too map sea map")), emotion="happy")
+    keys = [key(bpy.data.objects["Face"], name) for name in BINDS["happy"]]
+    smile, brow, expressed = np.array(
+        over(range(25, 55), lambda: [*(each.value for each in keys), expressions.happy.preview])
+    ).T
+    assert expressed.min() > 0.4
+    assert smile == pytest.approx(expressed, abs=0.03)
+    assert brow == pytest.approx(expressed, abs=0.03)
 
 
 def test_an_emotion_that_would_stop_the_mouth_is_named_and_left_out(expressions):

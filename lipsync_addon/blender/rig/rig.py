@@ -96,6 +96,7 @@ def plain_control(wire: Wire, is_source: bool) -> retarget.Control:
         # A key that others copy is still a part of the mouth, unlike a control that only drives them.
         is_key if is_source else bool(wire.amounts.keys() - {SILENCE, TONGUE_UP}),
         wire.blocked_by(),
+        wire.bound,
     )
 
 

@@ -30,6 +30,7 @@ class Wire:
     keyed: bool = True  # not where a driver would overrule the keys
     source: "Wire | None" = None  # the wire that gets the keys instead
     idle: float | None = None  # where the artist leaves a control whose driver has a dead zone
+    bound: tuple[str, ...] = ()
 
     def blocked_by(self) -> Message | None:
         wire = self
@@ -63,8 +64,10 @@ def wire_up(
     for wire in list(wires.values()):
         _follow(wire, wires, mapped, controls, _LONGEST_DRIVER_CHAIN)
     keyed = {control: wire.amounts for control, wire in wires.items() if wire.keyed}
-    for control, (key, *_), amounts in expressions_for(keyed, controls, expressions):
-        wires[control] = Wire(control, wires[key].stepped, amounts=amounts, source=wires[key])
+    for control, keys, amounts in expressions_for(keyed, controls, expressions):
+        wires[control] = Wire(control, wires[keys[0]].stepped, amounts=amounts, source=wires[keys[0]])
+        for each in (control, *keys):
+            wires[each].bound = wires[each].bound or tuple(key.data_path for key in keys)
     return list(wires.values())
 
 

@@ -25,6 +25,13 @@ _TO_ROUNDING, _TO_THE_CHEEKS = 0.9, 0.4  # the share of a smile that leaves the 
 _RIGHT_SIDE = 0.87  # of an emotion. The left of most faces shows more
 
 
+def _path(control: Control) -> str:
+    """Which says what part of the face it moves. None for an expression of several parts, which never gives way."""
+    paths = control.bound or (control.address.path,)
+    parts = {(bool(_LIDS.search(path)), bool(_CLEAR_OF_THE_LIPS.search(path))) for path in paths}
+    return paths[0] if len(parts) == 1 else ""
+
+
 @dataclass(frozen=True, eq=False)
 class FaceRig:
     controls: Sequence[Control] = ()  # only those that can be keyed, and will move
@@ -47,12 +54,12 @@ class FaceRig:
         """The controls of the emotions among these rows that may part the lips, to judge by their names."""
         moods = set(rows) & set(EMOTION_ROWS.values())
         moved = (control for control in self.controls if moods & control.amounts.keys())
-        return [control for control in moved if not _CLEAR_OF_THE_LIPS.search(control.address.path)]
+        return [control for control in moved if (path := _path(control)) and not _CLEAR_OF_THE_LIPS.search(path)]
 
     def response(self, control: Control, row: str) -> tuple[float, dict[str, float]]:
         """How far a row moves a control, and the share of that which a blink and the mouth each take off."""
-        amount, path, shares = control.amounts[row], control.address.path, {}
-        if row not in EMOTION_ROWS.values() or control.channel.stepped:
+        amount, path, shares = control.amounts[row], _path(control), {}
+        if row not in EMOTION_ROWS.values() or control.channel.stepped or not path:
             return amount, {}
         if _LIDS.search(path) and self.has([BLINK]):
             shares[BLINK] = 1.0
