@@ -48,6 +48,7 @@ class Vocalisation(NamedTuple):
     start: float
     end: float
     kind: str
+    guessed: bool = False  # neither a transcript nor the artist has named it
 
 
 class Gesture(NamedTuple):

@@ -71,7 +71,12 @@ def analyse(
         questions=make_questions(followed.words, acting),
         level=Signal(times, level.astype(float)),
         brightness=Signal(times, brightness_of(heard.wide)),
-        vocalisations=tuple(Vocalisation(first / FRAME_RATE, end / FRAME_RATE, kind) for first, end, kind, _ in sounds),
+        vocalisations=tuple(
+            Vocalisation(
+                first / FRAME_RATE, end / FRAME_RATE, kind, kind not in (BREATH, script.vocalisations.get(written))
+            )
+            for first, end, kind, written in sounds
+        ),
     )
     voiced = [cue for sound in take.vocalisations for cue in cues_of(sound, take)]
     take = replace(

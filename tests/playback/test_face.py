@@ -162,6 +162,17 @@ def test_a_listener_reacts_a_little_to_an_emotion_and_to_laughter():
     assert (shown["[sad]"][48], shown["[happy]"][120]) == (0, 0)
     assert 0.15 < shown["[sad]"][120] < 0.4
     assert 0.25 < shown["[happy]"][375] < 0.5
+    assert feeling(Take((Cue(12, 18, "aa"),)), 22, "angry", others=[laughing])["[happy]"].max() < 0.1
+
+
+def test_a_sound_whose_name_is_a_doubtful_guess_shows_no_feeling():
+    named, guessed = (
+        feeling(Take((Cue(1, 3, "aa"),), vocalisations=(Vocalisation(1, 3, "scream", each),)), 4)
+        for each in (False, True)
+    )
+    assert named["[afraid]"].max() > 0.8
+    assert "[afraid]" not in guessed
+    assert guessed["[brows_up]"].max() > 0.25
 
 
 @pytest.mark.parametrize("seed", range(3))

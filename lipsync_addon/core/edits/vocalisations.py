@@ -53,4 +53,4 @@ def in_step_with_its_sound(take: Take, old: Take, sound: Vocalisation, span: Spa
         [cue.start for cue in cues], [cue.start for cue in heard], rtol=0, atol=SAME_TIME
     )
     is_in_the_recording = span.start >= 0 and (not take.level or span.start < take.level.times[-1])
-    return marked(take, Vocalisation(*span, sound.kind)) if is_as_heard and is_in_the_recording else take
+    return marked(take, Vocalisation(*span, *sound[2:])) if is_as_heard and is_in_the_recording else take

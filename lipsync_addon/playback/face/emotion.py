@@ -27,6 +27,7 @@ BUILDING, SETTLING = 1.2, 1.0  # seconds
 REACTIONS = {"happy": ("happy", 0.35), "sad": ("sad", 0.3), "angry": ("afraid", 0.15), "afraid": ("afraid", 0.2)}
 REACTIONS |= {"surprised": ("surprised", 0.2), "disgusted": ("disgusted", 0.15)}
 AT_LAUGHTER, REACTION_TIME = 0.45, 0.4
+PREOCCUPIED = 0.85  # the share of a reaction that an emotion of one's own takes away
 
 
 class _Felt(NamedTuple):
@@ -49,13 +50,13 @@ def emotion(context: FaceContext) -> Rows:
     )
     life, reactions, played = _life(context), _reactions(context), {}
     shown = {*tagged, *reactions}
+    open_to = 1 - PREOCCUPIED * np.sum([tagged[name] for name in EMOTION_ROWS if name in shown], axis=0).clip(0, 1)
     for name, row in EMOTION_ROWS.items():
         sounded = sounds_row(context, row)
         if name in shown or sounded.any():
             steady = SETTLED * known[name]
-            weights = (
-                steady * context.lasting + (np.maximum(life * tagged[name], reactions[name]) - steady) * context.fade
-            )
+            whole = life * tagged[name] + open_to * reactions[name]
+            weights = steady * context.lasting + (whole - steady) * context.fade
             played[row] = np.maximum(weights, sounded).clip(0) * face.emotion_amount
     return played
 

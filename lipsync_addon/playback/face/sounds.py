@@ -25,6 +25,8 @@ POSES: dict[str, dict[str, float]] = {
     "roar": {ANGRY: 1.0, HEAD_DOWN: -4},
     BREATH: {HEAD_DOWN: -1.2},
 }
+# Any other guess is too often wrong to show a feeling for it.
+WELL_GUESSED, UNKNOWN = ("laugh", "roar"), {BLINK: 0.2, BROWS_UP: 0.3, HEAD_DOWN: -3}
 RISE, FALL = 0.25, 0.7  # seconds
 IN_FULL = 0.5  # seconds. A shorter sound has less of its pose
 SHAKE, PULSE = 5.0, 0.35  # for each unit of the mouth's size: degrees of the head, and a share of the rest of the pose
@@ -34,15 +36,19 @@ def sounds_row(context: FaceContext, row: str) -> Floats:
     """What the character's own sounds do with this row."""
     times, values = context.times, np.zeros(len(context.times))
     for line in context.lines if context.face.enabled else ():
-        for sound in (sound for sound in line.take.vocalisations if row in POSES[sound.kind]):
+        for sound in (sound for sound in line.take.vocalisations if row in _pose(sound)):
             rows = slice(*np.searchsorted(times, (sound.start - RISE, sound.end + FALL)))
-            pose = POSES[sound.kind][row] * swell_of(sound, times[rows])
+            pose = _pose(sound)[row] * swell_of(sound, times[rows])
             if sound.kind in MANNERS and MANNERS[sound.kind].between_pulses and len(pose):
                 sizes = sizes_of(sound, line.take)
                 pulses = np.interp(times[rows], sizes.times, sizes.values - smoothed(sizes.values, 0.6, 100), 0, 0)
                 pose = pose + SHAKE * pulses if row == HEAD_DOWN else pose * (1 + PULSE * pulses)
             values[rows] = np.where(abs(pose) > abs(values[rows]), pose, values[rows])
     return values * context.fade / (FULL_TURN if row == HEAD_DOWN else 1)
+
+
+def _pose(sound: Vocalisation) -> dict[str, float]:
+    return UNKNOWN if sound.guessed and sound.kind not in WELL_GUESSED else POSES[sound.kind]
 
 
 def swell_of(sound: Vocalisation, times: Floats) -> Floats:

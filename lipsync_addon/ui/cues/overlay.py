@@ -170,7 +170,7 @@ def _add_item(canvas: _Canvas, shown: ShownLine, tier: str, item: Any, start: fl
     elif tier == "vocalisations":
         canvas.box(start, end, row, BREATHED if item.kind == BREATH else VOCALISED)
         canvas.label(
-            f"[{pgettext_iface(item.kind.title())}]",
+            f"[{pgettext_iface(item.kind.title())}{'?' * item.guessed}]",
             start,
             end,
             row,
