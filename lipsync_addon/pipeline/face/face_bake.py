@@ -85,7 +85,9 @@ class FaceBake:
         self._numbers = np.arange(context.first, context.last + 1)
         self._rounding = np.zeros(len(self._numbers))
         self._is_measured = True
-        report.notes += (_lacks(shot.name, row) for row in sorted(directed_rows(context)) if not self.rig.has([row]))
+        report.notes += (
+            _lacks(shot.name, row.strip("[]")) for row in sorted(directed_rows(context)) if not self.rig.has([row])
+        )
 
     def gestures(self, line: Line, baked: Baked) -> tuple[Gesture, ...]:
         """Those left to chance while the line is heard, in its source's time."""
