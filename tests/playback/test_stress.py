@@ -48,3 +48,12 @@ def test_no_style_asks_for_more_than_one_whole_shape(style):
     ann = Ann()
     ann.lacking = set(SHAPES[:9])
     assert 0.5 < sum(values for _, values in ann.rig(()).channels(frames).values()).max() < 1.001
+
+
+@pytest.mark.parametrize("style", ["realistic", "song"])
+def test_each_sung_syllable_is_seen_though_its_consonant_leaves_the_jaw_alone(style):
+    cues = [cue for at in np.arange(12) * 0.5 for cue in (Cue(at, at + 0.05, "kk"), Cue(at + 0.05, at + 0.5, "aa"))]
+    frames = api.play(Take(tuple(cues)), api.STYLES[style], fps=30)
+    gaps = lips_of(frames.mouth.movements)[0][20 - frames.first :][:150].reshape(-1, 15)
+    assert (gaps.min(axis=1) < 0.4 * gaps.max(axis=1)).all()
+    assert (np.median(gaps, axis=1) > 0.85 * gaps.max(axis=1)).all()

@@ -19,6 +19,7 @@ from ..table import TONGUE_TIP_SHAPES
 from .articulation import Amounts, articulate
 from .beats import LEAD
 from .phonetics import fitted
+from .singing import sung_sizes
 from .sounds import windows
 from .timing import Timing, timing_of
 from .tongue import flicks
@@ -50,12 +51,8 @@ def play_natural(cues: Sequence[Cue], take: Take, motion: Motion, fps: float) ->
 def amounts_of(timing: Timing, take: Take, motion: Motion) -> Amounts:
     """Every later pass takes the size of the mouth from these, pose by pose."""
     heard = timing.times + LEAD
-    strength = (
-        motion.strength
-        * directed_sizes(take, heard)
-        * voice_sizes(take, heard, motion.loudness)
-        * stress_sizes(take, heard)
-    )
+    sizes = voice_sizes(take, heard, motion.loudness) * stress_sizes(take, heard)
+    strength = motion.strength * directed_sizes(take, heard) * sizes * sung_sizes(timing.sounds, timing.times, take)
     return Amounts(strength * motion.jaw, strength * motion.lips)
 
 
