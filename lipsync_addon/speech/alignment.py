@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, Floats32, Indices
+from ..core.arrays import Floats, Floats32, Indices, runs
 from .matrices import product
 from .phones import BEST, ENGLISH_VOWELS, NUMBER, PAUSE, PHONES, PLAIN_VOWELS, Word
 
@@ -14,6 +14,7 @@ STRAY = -1  # in place of a phone: sound that no word accounts for
 PAUSE_COST = 2.0
 UNREAD_DISCOUNT = 0.3  # stray sound is expected where a word could not be read
 ON_TIME = 2.0  # for a word that starts when it is due. Times may be wrong, so none is punished for being late
+HELD, DRIFT = 20, 0.05  # after so many frames a sung vowel may be heard as any, at this cost
 _LEAST_FRAMES = {phone: 2 if f"{phone[:2]}2" in NUMBER else 3 for phone in PHONES}
 
 
@@ -25,6 +26,7 @@ def _kinship() -> Floats32:
     kin[PLAIN_VOWELS, PLAIN_VOWELS] += 0.01
     hisses = [NUMBER[phone] for phone in ("s", "sh", "ch", "ts", "fu", "hh")]
     kin[np.ix_(hisses, [NUMBER["uu"], NUMBER["i"]])] += 0.05
+    kin[[NUMBER[phone] for phone in ("ah", "aa", "ao", "uh", "a")], NUMBER["er"]] += 0.6  # many drop the r
     np.fill_diagonal(kin, 1)
     return np.asarray(kin, np.float32)
 
@@ -63,6 +65,9 @@ def align(
     """
     scores = np.log(product(probabilities, _KIN) + 1e-4)
     scores -= scores.max(axis=1, keepdims=True)
+    vowels = slice(ENGLISH_VOWELS.start, None)
+    for first, end in runs(probabilities[:, vowels].sum(axis=1) > 0.7):
+        scores[first + HELD : end, vowels] = scores[first + HELD : end, vowels].clip(-DRIFT)
     phones, owners = np.full(len(scores), STRAY), np.full(len(scores), -1)
     if any(words):
         _Lattice(words, costs, lines, due).search(scores, start, phones, owners)

@@ -76,7 +76,9 @@ def follow(probabilities: Floats32, script: Script, progress: Callable[[float], 
             expected = int(first + numbers[-1] + 1)
             spoken = frames.start + np.flatnonzero(alignment.words[frames] >= 0)
             written = owners[first + alignment.words[spoken]]
-            for a, b in pairwise(run_edges(written)):
+            # A word that is sung again after a rest is another.
+            rests = np.flatnonzero(np.diff(spoken) > FRAME_RATE) + 1
+            for a, b in pairwise(np.union1d(run_edges(written), rests)):
                 span, number = start + spoken[a:b], int(written[a])
                 said.append(Said(int(span[0]), int(span[-1]) + 1, script.written[number], number))
         progress(end / len(probabilities))

@@ -77,6 +77,16 @@ def test_a_held_note_keeps_its_written_vowel():
     assert set(probabilities[note : note + 120].argmax(axis=1)) == {NUMBER["o"]}
 
 
+def test_a_note_that_drifts_from_its_vowel_stays_with_its_word():
+    lines = "please bring my umbrella to the keeper", "of the purple bus before the bridge"
+    one_hot = np.eye(len(PHONES), dtype=np.float32)
+    first, second = (one_hot[speak(line)[0]] for line in lines)
+    note = one_hot[np.repeat([NUMBER["ah"], NUMBER["ey2"], NUMBER["ah"], PAUSE], 60)]
+    words = follow(np.vstack([first[:-7], note, second]), read("\n".join(lines)), lambda share: None).words
+    assert [word.text for word in words] == " ".join(lines).split()
+    assert words[6].end == len(first) - 7 + 180
+
+
 def test_a_short_word_left_out_is_not_swallowed_by_its_neighbours():
     truth, probabilities = speak("nobody remembers a name of that company")
     one_hot = np.eye(len(PHONES), dtype=np.float32)
