@@ -18,7 +18,7 @@ from ..core.face import GESTURES
 from ..core.messages import LipSyncError, Message
 from ..core.settings import Settings
 from ..core.steps import Steps, finish
-from ..core.timeline import Cue, Gesture, Take, Turn, Vocalisation, Word
+from ..core.timeline import SAME_TIME, Cue, Gesture, Take, Turn, Vocalisation, Word
 from ..core.visemes import SHAPES
 from ..core.voices import check_count, find_voice, given, voices_of
 from ..pipeline.line import Line
@@ -183,7 +183,10 @@ class Editor:
         """
         shown = self.take
         if any(getattr(edited, kind) != getattr(shown, kind) for kind in GESTURES):
-            shown = self.take_with_gestures
+            shown, (start, end) = self.take_with_gestures, self.line.heard
+            new = (each for kind in GESTURES for each in {*(getattr(edited, kind) or ())} - {*getattr(shown, kind)})
+            if any(each.size and not start - SAME_TIME <= each.start < end for each in new):
+                raise LipSyncError("That must begin while the line's sound plays. Elsewhere, key it on the face")
         return self._direct(Takes().directions(self.line).after(shown, edited))
 
     def splitting(self, voices: int | None) -> Steps[list[Message]]:

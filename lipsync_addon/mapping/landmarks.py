@@ -49,6 +49,12 @@ def find_landmarks(points: Floats, opening: Floats, widening: Floats) -> Landmar
     points, opening, widening = (np.einsum("vi,ai->va", each, axes) for each in (points, opening, widening))
 
     corners = np.array([_corner(side * points[:, 0], side * widening[:, 0]) for side in (-1, 1)])
+    middle = np.average(points[:, 0], weights=np.abs(opening[:, 1]))
+    if np.ptp(points[corners, 1:], axis=0).max() > _LOPSIDED * np.ptp(points[corners, 0]) / 2:
+        # A shape that was captured from a real face may move only one corner plainly.
+        outer = int(abs(points[corners, 0] - middle).argmax())
+        mirrored = points[corners[outer]] * (-1, 1, 1) + (2 * middle, 0, 0)
+        corners[1 - outer] = np.linalg.norm(points - mirrored, axis=1).argmin()
     span, stretch = np.diff(points[corners], axis=0)[0], np.ptp(widening[:, 0])
     half_width = span[0] / 2
     if half_width <= 0 or np.abs(span[1:]).max() > _LOPSIDED * half_width or stretch < _LEAST_MOVEMENT * half_width:

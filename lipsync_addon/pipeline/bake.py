@@ -189,9 +189,9 @@ def _spoken(plan: Plan, group: Group, speech: dict[Line, Speech], face: FaceBake
     stamp, size = plan.evaluated_stamp(group), sum(len({address.owner for address in speech[line]}) for line in lines)
     baked = {line: baked_line(plan, line, stamp, size) for line in lines}
     if face:
+        around = f"{plan.surroundings(group)} {plan.own_lids(group)}"
         baked = {
-            line: replace(each, surroundings=plan.surroundings(group), gestures=face.gestures(line, each))
-            for line, each in baked.items()
+            line: replace(each, surroundings=around, gestures=face.gestures(line, each)) for line, each in baked.items()
         }
     return {line: Spoken(baked[line], speech[line]) for line in lines}
 

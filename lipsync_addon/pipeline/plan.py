@@ -134,7 +134,7 @@ class Plan:
             return all(map(self.is_locked, group))
         olds = [old for line in baked for old in self._pasts[line]]
         is_whole = all(old.stamp.startswith(stamp) and self._sizes[old.stamp] >= old.size for old in olds)
-        is_whole &= all(old.surroundings in ("", self.surroundings(group)) for old in olds)
+        is_whole &= all(old.surroundings.partition(" ")[0] in ("", self.surroundings(group)) for old in olds)
         is_in_place = all(
             self.past[line].id == line.id and self._drift(line, all_parts=True) is not None for line in baked
         )
@@ -153,6 +153,7 @@ class Plan:
             if not self.is_current(group)
             or self._is_remapped(group)
             or self._evaluates_otherwise(group)
+            or self._has_other_lids(group)
             or any(line.source.digest in reread for line in group if not self.is_locked(line))
         ]
 
@@ -227,6 +228,25 @@ class Plan:
             for line in heard
         ]
         return digest_of([(felt(line), f"{line.end:.4f}") for line in stretch.lingering], reacted)
+
+    def own_lids(self, group: Group) -> str:
+        """Stands for how far the artist has shut the eyes around it, which the blinks give way to."""
+        frames, lids = self._own_lids
+        stretch = self.face_stretches.get(group, (0, 0))
+        own = lids[slice(*np.searchsorted(frames, np.multiply(stretch[:2], self.shot.fps)))]
+        return digest_of(own.round(2).tolist()) if own.any() else ""
+
+    @cached_property
+    def _own_lids(self) -> tuple[Floats, Floats]:
+        if not (ends := frames_around(self.shot, list(self.face_stretches.values()))):
+            return np.zeros(0), np.zeros(0)
+        frames = np.arange(np.ceil(ends[0]), ends[1], dtype=float)
+        lids = self.character.shut_lids(self.character.face_rig(), lambda each: self.own_curves.values(each, frames))
+        return frames, np.zeros(len(frames)) + lids
+
+    def _has_other_lids(self, group: Group) -> bool:
+        olds = (self.past[line].surroundings for line in group if line in self.past and not self.is_locked(line))
+        return any(old and old.partition(" ")[2] != self.own_lids(group) for old in olds)
 
     def nudge(self, line: Line) -> float:
         """Seconds by which the artist has moved all of the line's keys off its sound."""

@@ -16,9 +16,10 @@ from spoken import line_of, monologue
 from lipsync_addon import api, cli
 from lipsync_addon.api import Face, LipSyncError, Settings, Take
 from lipsync_addon.blender import sample
-from lipsync_addon.blender.rig import end_preview
+from lipsync_addon.blender.rig import end_preview, find_rig
 from lipsync_addon.blender.rig.edit import editing
 from lipsync_addon.mapping.preset import Target
+from lipsync_addon.pipeline.shot import NATURAL_COLUMNS
 
 SPEECH = Take(**monologue(10))
 FRAMES = range(-20, 280)
@@ -233,6 +234,28 @@ def test_blinks_come_around_the_artists_own_and_what_is_lacking_or_locked_is_nam
     assert shown(range(own - 12, own + 12), names=KEYS) == pytest.approx(before, abs=0.01)
     assert (np.diff(1 * (shown(FRAMES, names=KEYS[:1])[:, 0] > 0.75)) > 0).sum() >= 2
     assert all(each in report for each in ("Skipped head", "Skipped eye", "is locked"))
+
+
+def test_the_next_bake_notices_lids_that_were_shut_or_opened_since(scene, tmp_path):
+    head = mesh("Ann Head", [*OCULUS, "まばたき", "笑い"])
+    add_strip(tmp_path, "line", seconds=10, **monologue(10)).lipsync_speaker = head
+    scene.lipsync.face.enabled = True
+    for shut in (0, 1, 0):
+        animate(key(head, "笑い"), {1: shut})
+        assert (api.bake_dialogue().lines, api.bake_dialogue().lines) == (1, 0)
+        assert max(over(FRAMES, lambda: key(head, "まばたき").value)) == pytest.approx(1 - shut, abs=0.01)
+
+
+def test_a_double_blink_plays_without_any_left_to_chance_and_one_past_the_strip_is_refused(scene, tmp_path):
+    add_strip(tmp_path, "line", seconds=10, **monologue(10)).lipsync_speaker = actor()
+    scene.lipsync.face.enabled, scene.lipsync.face.blinks = True, 0
+    api.bake_dialogue()
+    line = api.edit(strip="line")
+    for time in (1, 1.25):
+        line.add_gesture("blinks", time)
+    with pytest.raises(api.LipSyncError, match="must begin while"):
+        line.move(next(each for each in line.gestures if each.kind == "blinks"), 9.5)
+    assert np.flatnonzero(shown(range(240), names=KEYS[:1]) == 1).tolist() == [27, 33]
 
 
 @pytest.mark.parametrize("controls", [False, True])
@@ -454,3 +477,14 @@ def test_the_command_line_gives_the_sample_a_face_and_the_strip_keeps_its_emotio
         return scene.ray_cast(bpy.context.evaluated_depsgraph_get(), (0.38, -5, 1.92), (0, 1, 0))[4].name
 
     assert over([frame - 5, frame], seen) == ["Eyes", "Eyelids"]
+
+
+def test_lips_are_found_where_rounding_moves_only_one_corner_plainly(scene):
+    mouth = lips("Lips", VISEMES)
+    for name in VISEMES:
+        moved, rest = (key(mouth, each).data for each in (name, "Basis"))
+        for point, basis in zip(moved, rest, strict=True):
+            if basis.co.x > 0.01:
+                point.co.x = basis.co.x
+    face = find_rig(mouth, None, NATURAL_COLUMNS).face()
+    assert face.corners()[:, 0] == pytest.approx((-0.025, 0.025))

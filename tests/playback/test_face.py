@@ -161,8 +161,9 @@ def test_a_listener_reacts_a_little_to_an_emotion_and_to_laughter():
     shown = feeling(Take(()), 22, others=[sad, laughing])
     assert (shown["[sad]"][48], shown["[happy]"][120]) == (0, 0)
     assert 0.15 < shown["[sad]"][120] < 0.4
-    assert 0.25 < shown["[happy]"][375] < 0.5
-    assert feeling(Take((Cue(12, 18, "aa"),)), 22, "angry", others=[laughing])["[happy]"].max() < 0.1
+    assert 0.25 < shown["[happy]"][375] < 0.6
+    assert np.ptp(shown["[sad]"][100:150]) > 0.02
+    assert feeling(Take((Cue(12, 18, "aa"),)), 22, "angry", others=[laughing])["[happy]"].max() < 0.12
 
 
 def test_a_sound_whose_name_is_a_doubtful_guess_shows_no_feeling():

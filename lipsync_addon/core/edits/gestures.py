@@ -27,13 +27,19 @@ def with_baked(take: Take, baked: Iterable[Gesture]) -> Take:
 
 
 def exchanged(take: Take, old: Sequence[Gesture], new: Sequence[Gesture]) -> Take:
-    """All are of one kind. The new ones take the place of any that they overlap."""
+    """All are of one kind. The new ones take the place of any whose middle they cover, and shorten the others."""
     kind = (*old, *new)[0].kind
     if kind not in GESTURES:
         raise LipSyncError("Unknown gesture '{name}': use one of {names}", name=kind, names=", ".join(GESTURES))
     if not all(-MAX_SECONDS < each.start < each.end < MAX_SECONDS and math.isfinite(each.size) for each in new):
         raise LipSyncError("A time must be a number of seconds")
-    staying = (each for each in getattr(take, kind) or () if each not in old and not overlapping(new, *each[:2]))
+    staying = [each for each in getattr(take, kind) or () if each not in old]
+    for start, end, *_ in new:
+        staying = [
+            each._replace(end=min(each.end, start)) if middle < start else each._replace(start=max(each.start, end))
+            for each in staying
+            if not start <= (middle := (each.start + each.end) / 2) <= end
+        ]
     tier: Any = {kind: tuple(sorted([*staying, *new]))}
     return replace(take, **tier)
 

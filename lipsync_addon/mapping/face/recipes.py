@@ -33,9 +33,9 @@ RECIPES: dict[str, dict[str, float]] = {
     face.BROWS_DOWN: {"brow_down": 1},
     **{f"[{name}]": {name: 1} for name in (*LOOKS, "head_left", "head_down", "head_tilt")},
     EMOTION_ROWS["happy"]: {"smile": 0.7, "cheeks": 0.4, "squint": 0.2, "outer_up": 0.15},
-    EMOTION_ROWS["sad"]: {"inner_up": 0.85, "brow_down": 0.2, "frown": 0.7, "squint": 0.2},
+    EMOTION_ROWS["sad"]: {"inner_up": 0.75, "brow_down": 0.2, "frown": 0.7, "squint": 0.2},
     EMOTION_ROWS["angry"]: {"brow_down": 0.9, "squint": 0.35, "sneer": 0.3, "frown": 0.45},
-    EMOTION_ROWS["afraid"]: {"inner_up": 0.9, "outer_up": 0.25, "wide": 0.8, "stretch": 0.45, "frown": 0.4},
+    EMOTION_ROWS["afraid"]: {"inner_up": 0.8, "outer_up": 0.25, "wide": 0.8, "stretch": 0.45, "frown": 0.4},
     EMOTION_ROWS["surprised"]: {"inner_up": 0.7, "outer_up": 0.85, "wide": 0.7, "lower_lip": 0.35},
     EMOTION_ROWS["disgusted"]: {"sneer": 0.7, "upper_lip": 0.35, "brow_down": 0.55, "squint": 0.35, "frown": 0.6},
 }
@@ -48,7 +48,7 @@ READY_MADE: dict[str, list[dict[str, float]]] = {
     EMOTION_ROWS["happy"]: [
         {"happy": 1},
         {"fclbrwjoy": 0.8, "fcleyefun": 0.5, "fclmthfun": 0.7},
-        {"にこり": 0.8, "口角上げ": 0.7, "にやり": 0.3},
+        {"にこり": 0.8, "口角上げ": 0.7, "にやり": 0.45, "笑い": 0.3},
         {"joy": 0.6},
     ],
     EMOTION_ROWS["sad"]: [

@@ -31,6 +31,7 @@ def blinks(context: FaceContext, played: Rows) -> Rows:
     times = times[~within(times, keyed[:, 0] - _CLEAR_OF_OWN, keyed[:, 1] + _CLEAR_OF_OWN)]
     directed = [each.start + CLOSING for each in context.directed("blinks")]
     times = np.sort(np.append(times, _against_staring(context, np.concatenate([times, keyed.ravel(), directed]))))
+    times = times if context.face.blinks else times[:0]
     chance = np.column_stack([times - CLOSING, times + SHUT + OPENING, np.ones(len(times))])
     for start, end, _, size in context.gestures("blinks", chance, _CLEAR_OF_DIRECTED):
         # Each is put on a frame, so that the eyes are seen shut.

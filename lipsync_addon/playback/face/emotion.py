@@ -26,7 +26,7 @@ BUILDING, SETTLING = 1.2, 1.0  # seconds
 # What a listener shows of each emotion, and of laughter.
 REACTIONS = {"happy": ("happy", 0.35), "sad": ("sad", 0.3), "angry": ("afraid", 0.15), "afraid": ("afraid", 0.2)}
 REACTIONS |= {"surprised": ("surprised", 0.2), "disgusted": ("disgusted", 0.15)}
-AT_LAUGHTER, REACTION_TIME = 0.45, 0.4
+AT_LAUGHTER, REACTION_TIME, UNSTEADY = 0.45, 0.4, 0.35
 PREOCCUPIED = 0.85  # the share of a reaction that an emotion of one's own takes away
 
 
@@ -113,10 +113,17 @@ def _life(context: FaceContext) -> Floats:
     times, prosody = context.times, context.prosody
     phrases = (Swell(min(start + BUILDING - EARLY, end), end, 1) for start, end in prosody.phrases.tolist())
     stresses = (Swell(start, end, min(0.3 + size / 4, 1)) for start, end, size in prosody.stresses.tolist())
-    turns = context.moments.picked("emotion", 1.5)
-    wandering = smoothed(held(times, turns.times, turns.dice("emotion size", -1, 1)), 2.0, context.fps)
     built = SETTLED + (BUILT - SETTLED) * swelling(times, phrases, BUILDING, SETTLING)
-    return built + SWELL * smoothed(swelling(times, stresses, 0.3, 0.6), 0.15, context.fps) + WANDERING * wandering
+    return (
+        built
+        + SWELL * smoothed(swelling(times, stresses, 0.3, 0.6), 0.15, context.fps)
+        + WANDERING * _wandering(context)
+    )
+
+
+def _wandering(context: FaceContext) -> Floats:
+    turns = context.moments.picked("emotion", 1.5)
+    return smoothed(held(context.times, turns.times, turns.dice("emotion size", -1, 1)), 2.0, context.fps)
 
 
 def _reactions(context: FaceContext) -> Rows:
@@ -134,4 +141,5 @@ def _reactions(context: FaceContext) -> Rows:
         reactions["happy"][rows] = np.maximum(reactions["happy"][rows], AT_LAUGHTER * swell_of(laugh, times[rows]))
     for name, values in reactions.items():
         reactions[name] = smoothed(np.pad(values, (late, 0), "edge")[: len(times)], 2 * EASING, context.fps)
+        reactions[name] *= 1 + UNSTEADY * _wandering(context)
     return reactions

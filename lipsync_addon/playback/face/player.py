@@ -18,6 +18,6 @@ def play_face(context: FaceContext) -> Frames:
     """The rows that are played, on the context's frames."""
     rows = emotion(context)
     for part, play_part in PARTS.items():
-        if context.face.amount(part):
+        if context.face.amount(part) or (part == "blinks" and context.face.enabled and context.directed(part)):
             rows |= captured(context, part) or play_part(context, rows)
     return Frames(context.first, {row: values[context.shown].round(5) for row, values in rows.items()}, "BEZIER")
