@@ -63,7 +63,7 @@ class Baked:
     warp: Warp = ()
     listener: str = ""  # seeds the face between lines
     shares_polish: bool = False  # among the same shapes of its parts
-    surroundings: str = ""  # `Plan.surroundings`, a space and `Plan.own_lids`
+    surroundings: str = ""  # see `pipeline.face.surroundings`
     gestures: tuple[Gesture, ...] = ()  # those that were left to chance, in the source's time
 
     def played_at(self, moments: Floats) -> Floats:

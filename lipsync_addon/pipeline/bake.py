@@ -20,11 +20,11 @@ from .board_cover import covering
 from .board_polish import without_sliders
 from .carry_polish import Carried, carry
 from .face.face_bake import FaceBake
-from .line import Line
+from .line import Group, Line
 from .lip_seal import sealed
 from .load_takes import Hearing, check_sources
 from .performing import Performance, perform, place
-from .plan import Group, Plan
+from .plan import Plan
 from .repeats import left_speaking, without_repeats
 from .report import Report, no_speech
 from .thinning import MOUTH, MOUTH_SLIDERS, Speech, closures_of, thinned
@@ -189,7 +189,7 @@ def _spoken(plan: Plan, group: Group, speech: dict[Line, Speech], face: FaceBake
     stamp, size = plan.evaluated_stamp(group), sum(len({address.owner for address in speech[line]}) for line in lines)
     baked = {line: baked_line(plan, line, stamp, size) for line in lines}
     if face:
-        around = f"{plan.surroundings(group)} {plan.own_lids(group)}"
+        around = plan.surroundings.digest(group)
         baked = {
             line: replace(each, surroundings=around, gestures=face.gestures(line, each)) for line, each in baked.items()
         }

@@ -205,3 +205,6 @@ class Line:
         """Whether any of its source's cues is in the part that is heard."""
         start, end = self.heard
         return any(cue.end > start and cue.start < end for cue in cues)
+
+
+Group = tuple[Line, ...]  # lines close enough to be played as one

@@ -17,15 +17,14 @@ from ..mapping.face.rig import FaceRig
 from ..mapping.retarget import Address, Control
 from .face.gaze import Bearing, all_bearings, face_stamp, frames_around
 from .face.stretches import face_stretches
-from .line import Line
+from .face.surroundings import Surroundings
+from .line import Group, Line
 from .match_strips import SAME_PLACE, has_sound_of, match_strips, placed_matches, says_the_same
 from .shot import NATURAL_COLUMNS, USUAL_COLUMNS, Character, OwnCurves, Shot, Takes, digest_of
 
 # Seconds of pause, beyond the settings' own, within which one line's motion can still reach the next's.
 REACH = 0.4
 SAME_GAZE = 2.0  # degrees
-
-Group = tuple[Line, ...]  # lines close enough to be played as one
 
 
 class Plan:
@@ -70,6 +69,7 @@ class Plan:
         self.gone = {key for key in deleted | unheard if not self.baked[key].locked}
         self.groups = self._grouped(spoken)
         self.face_stretches = face_stretches(shot, self.groups)
+        self.surroundings = Surroundings(shot, character, takes, self.face_stretches, lambda: self.own_curves)
         if shot.picked is not None:
             self._narrow_to(shot.picked)
 
@@ -134,7 +134,7 @@ class Plan:
             return all(map(self.is_locked, group))
         olds = [old for line in baked for old in self._pasts[line]]
         is_whole = all(old.stamp.startswith(stamp) and self._sizes[old.stamp] >= old.size for old in olds)
-        is_whole &= all(old.surroundings.partition(" ")[0] in ("", self.surroundings(group)) for old in olds)
+        is_whole &= all(self.surroundings.seem_the_same(group, old.surroundings) for old in olds)
         is_in_place = all(
             self.past[line].id == line.id and self._drift(line, all_parts=True) is not None for line in baked
         )
@@ -153,7 +153,7 @@ class Plan:
             if not self.is_current(group)
             or self._is_remapped(group)
             or self._evaluates_otherwise(group)
-            or self._has_other_lids(group)
+            or self._has_other_surroundings(group)
             or any(line.source.digest in reread for line in group if not self.is_locked(line))
         ]
 
@@ -213,41 +213,6 @@ class Plan:
         evaluated += np.floor(self._bearings(group, self.evaluated_bearing) * 2 + 0.37).astype(int).tolist()
         return self.stamp(group) + (digest_of(evaluated) if evaluated else "")
 
-    def surroundings(self, group: Group) -> str:
-        """Stands for the emotion that lingers into its face, and for all in others' lines that it reacts to."""
-        if not (stretch := self.face_stretches.get(group)):
-            return ""
-        fps = self.shot.shown_fps
-
-        def felt(line: Line) -> object:
-            return [(name, each.values.tolist()) for name, each in line.emotions(fps, evaluated=False)]
-
-        heard = (other.line for other in stretch.others if other.line and self.shot.settings.face.enabled)
-        reacted = [
-            (felt(line), line.source.reading, line.can_be_read and self.takes.directions(line).vocalisations)
-            for line in heard
-        ]
-        return digest_of([(felt(line), f"{line.end:.4f}") for line in stretch.lingering], reacted)
-
-    def own_lids(self, group: Group) -> str:
-        """Stands for how far the artist has shut the eyes around it, which the blinks give way to."""
-        frames, lids = self._own_lids
-        stretch = self.face_stretches.get(group, (0, 0))
-        own = lids[slice(*np.searchsorted(frames, np.multiply(stretch[:2], self.shot.fps)))]
-        return digest_of(own.round(2).tolist()) if own.any() else ""
-
-    @cached_property
-    def _own_lids(self) -> tuple[Floats, Floats]:
-        if not (ends := frames_around(self.shot, list(self.face_stretches.values()))):
-            return np.zeros(0), np.zeros(0)
-        frames = np.arange(np.ceil(ends[0]), ends[1], dtype=float)
-        lids = self.character.shut_lids(self.character.face_rig(), lambda each: self.own_curves.values(each, frames))
-        return frames, np.zeros(len(frames)) + lids
-
-    def _has_other_lids(self, group: Group) -> bool:
-        olds = (self.past[line].surroundings for line in group if line in self.past and not self.is_locked(line))
-        return any(old and old.partition(" ")[2] != self.own_lids(group) for old in olds)
-
     def nudge(self, line: Line) -> float:
         """Seconds by which the artist has moved all of the line's keys off its sound."""
         if line in self.afresh:
@@ -300,6 +265,10 @@ class Plan:
         return any(
             setup != self.mapping[0] and not (wiring and self.mapping[1].startswith(wiring)) for setup, wiring in olds
         )
+
+    def _has_other_surroundings(self, group: Group) -> bool:
+        olds = {self.past[line].surroundings for line in group if line in self.past and not self.is_locked(line)}
+        return any(old != self.surroundings.digest(group) for old in olds if old)
 
     def _evaluates_otherwise(self, group: Group) -> bool:
         baked = {self.past[line].stamp for line in group if line in self.past and not self.is_locked(line)}

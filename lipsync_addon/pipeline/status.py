@@ -5,8 +5,8 @@ from enum import Enum
 from typing import NamedTuple
 
 from ..core.messages import LipSyncError
-from .line import Line
-from .plan import Group, Plan
+from .line import Group, Line
+from .plan import Plan
 
 
 class Status(Enum):

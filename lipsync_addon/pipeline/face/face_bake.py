@@ -20,11 +20,11 @@ from ...mapping.board.controls import BLINK_SLIDER, face_values, slider_channels
 from ...mapping.face.rig import CLOSING, ROUNDING, FaceRig
 from ...mapping.retarget import Address, Channels
 from ...playback.face import FaceContext, SpokenLine, captured_columns, captured_parts, directed_rows, play_face
-from ..line import Line
+from ..line import Group, Line
 from ..lip_seal import closing_around, rounding_of
 from ..load_takes import Hearing
 from ..performing import Performance, owners_of, place
-from ..plan import Group, Plan
+from ..plan import Plan
 from ..report import Report
 from ..thinning import FACE, FACE_SLIDERS, Speech, thinned
 from .gaze import gaze

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...core.face import EMOTIONS
 from ...playback.face import LINGERING, MARGIN
-from ..line import Delivery, Line
+from ..line import Delivery, Group, Line
 from ..shot import Shot
 
 AROUND = 0.8  # seconds for which the face lives before and after speech
@@ -30,7 +30,7 @@ class FaceStretch(NamedTuple):
     lingering: tuple[Line, ...] = ()  # the line before, if its emotion lasts until this stretch
 
 
-def face_stretches(shot: Shot, groups: Sequence[tuple[Line, ...]]) -> dict[tuple[Line, ...], FaceStretch]:
+def face_stretches(shot: Shot, groups: Sequence[Group]) -> dict[Group, FaceStretch]:
     """For each group that has a face. In a dialogue each lasts until the next, and together they cover it."""
     face = shot.settings.face
     is_always = face.enabled or face.emotion in EMOTIONS
