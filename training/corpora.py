@@ -25,6 +25,8 @@ _MUSIC = ["games/wesnoth/*/data/core/music/*.ogg", "games/warzone2100/music/**/*
 _MUSIC += ["planetblupi/music/*.ogg"]
 _BANDS = ["games/fretsonfire/data/songs/*/*/song.ogg", "games/xmoto/Textures/Musics/*.ogg"]
 _BANDS += ["games/*/sounds/musics/*.ogg", "games/tumiki-fighters/sounds/*.ogg", "games/openarena/baseoa/music/*.ogg"]
+_MELODIES = ["games/colobot/music/*.ogg", "games/etr/music/*.ogg", "games/neverball/bgm/*.ogg"]
+_MELODIES += ["games/warmux/music/*/*.ogg"]
 _TEST_ROWS = slice(80, None)  # of each language in Common Voice
 # eSpeak's voice for each language there that it reads well, or whose spelling is much like one that it reads.
 _SPELT = "as ca cs cv cy de el eo es et eu fa fi hi hu ia id it ka ky lt lv mt nl or pl pt ro ru sl ta tr tt vi"
@@ -184,6 +186,11 @@ def music(debian: Path) -> Iterator[Clip]:
 def bands(debian: Path) -> Iterator[Clip]:
     """Rock and dance music, as lies under a singer."""
     return _excerpts(debian, _BANDS, every=8)
+
+
+def melodies(debian: Path) -> Iterator[Clip]:
+    """Music with an instrument in the singer's place."""
+    return _excerpts(debian, _MELODIES, every=8)
 
 
 def _excerpts(debian: Path, patterns: Iterable[str], every: int) -> Iterator[Clip]:

@@ -13,6 +13,7 @@ PACKAGES = [
     *("wesnoth-1.16-data", "nexuiz-data", "openarena-data", "openarena-081-players", "openarena-088-data"),
     *("wesnoth-1.16-music", "warzone2100-music", "asc-music", "planetblupi-music-ogg"),
     *("fretsonfire-songs-sectoid", "xmoto-data", "torus-trooper-data", "gunroar-data", "tumiki-fighters-data"),
+    *("colobot-common-sounds", "extremetuxracer-data", "neverball-common", "warmux-data"),
     "fluid-soundfont-gm",
 ]
 _REVISIONS = {"tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af", "small": "973afd24965f72e36ca33b3055d56a652f456b4d"}

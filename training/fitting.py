@@ -8,7 +8,7 @@ import torch
 from scipy.linalg import block_diag
 from torch import Tensor, nn
 
-from lipsync_addon.core.vocalisations import KINDS
+from lipsync_addon.core.vocalisations import BREATH, KINDS
 from lipsync_addon.speech.phones import BEST
 from training import checkpoints
 from training.clips import CERTAIN
@@ -20,7 +20,7 @@ RATE, WEIGHT_DECAY, WARM_UP = 3e-3, 0.05, 30
 COOL_DOWN = 0.7  # the share of all steps
 CHECKPOINT_EVERY = 250
 # [class, what the viewer sees]: a shape, or some sound that is no word, or a breath
-_SEEN = torch.from_numpy(block_diag(BEST, [[kind != "breath", kind == "breath"] for kind in KINDS])).float()
+_SEEN = torch.from_numpy(block_diag(BEST, [[kind != BREATH, kind == BREATH] for kind in KINDS])).float()
 
 
 def fit(head: Head, examples: Sequence[Examples], passes: float, seed: int, checkpoint: Path) -> Head:

@@ -24,14 +24,15 @@ TAUGHT = {"common_voice": 20, "learners": 2, "prompts": 2, "stamps": 5, "syllabl
 SPEECH = TIMED | TAUGHT | {"scraps": 6, "disguised": 2, "hums": 0.5}
 SONG = {"sung_english": 22.0, "sung_japanese": 17, "sung_sentences": 34, "sung_words": 15, "japanese_songs": 12}
 VOCALISATIONS = {"cries_in_speech": 35.0, "imitations_in_speech": 65}
-BACKGROUNDS = {"music": 34.0, "bands": 12, "backings": 10, "instruments": 18, "effects": 2, "synthetic": 14}
-BACKGROUNDS |= {"pauses": 10}
-BACKINGS = {"bands": 42.0, "backings": 38, "music": 16, "instruments": 4}
+BACKGROUNDS = {"music": 28.0, "melodies": 10, "bands": 10, "backings": 9, "instruments": 17, "effects": 2}
+BACKGROUNDS |= {"synthetic": 14, "pauses": 10}
+BACKINGS = {"bands": 32.0, "backings": 28, "melodies": 24, "music": 12, "instruments": 4}
+SOLOS = {"instruments": 70.0, "melodies": 30}
 
 # For each kind of scene: how many, and into how many windows they are cut in turn.
-SCENES = {"talk": (5600, (1, 2, 8, 2, 4)), "vocalisations": (800, (1, 2, 4, 8))}
-SCENES |= {"sung": (1800, (1, 2)), "drawled": (1800, (1, 2))}
-PASSES = 4
+SCENES = {"talk": (9200, (1, 2, 8, 2, 4)), "vocalisations": (1200, (1, 2, 4, 8))}
+SCENES |= {"sung": (2600, (1, 2)), "drawled": (2800, (1, 2)), "music": (400, (1, 2))}
+PASSES = 3
 TEACHER_TAPPED, TEACHER_SCENES, TEACHER_PASSES = (0, 8, 14, 19), 400, (7, 2)
 TEACHER_SPEECH = TIMED | {"english": 20, "russian": 7, "acted": 7}
 _CALIBRATING_SCENES = 12
@@ -49,7 +50,7 @@ def banks(sources: Sources, speech: Mapping[str, float]) -> Banks:
     spoken = bank(speech)
     # The teacher comes before what is derived, and hears only talk.
     derived = [bank(shares) if set(shares) <= set(sources) else spoken for shares in (SONG, VOCALISATIONS)]
-    return Banks(spoken, derived[0], derived[1], bank(BACKGROUNDS), bank(BACKINGS))
+    return Banks(spoken, derived[0], derived[1], bank(BACKGROUNDS), bank(BACKINGS), bank(SOLOS))
 
 
 def _scene(drawn: Banks, kind: str, seed: int, number: int) -> Scene:

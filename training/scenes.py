@@ -48,6 +48,7 @@ class Banks(NamedTuple):
     vocalisations: Bank
     backgrounds: Bank
     backings: Bank
+    solos: Bank
 
 
 class Voice(NamedTuple):
@@ -66,9 +67,11 @@ class Scenes:
         self.chance, self.gain = self.effects.chance, self.effects.gain
 
     def __call__(self, kind: str) -> tuple[np.ndarray, np.ndarray]:
-        """`kind` is talk, vocalisations, sung, or drawled: speech with its vowels held, as a song."""
+        """`kind` is talk, vocalisations, music, sung, or drawled: speech with its vowels held, as a song."""
         if kind in ("sung", "drawled"):
             mel, targets = self.song(drawled=kind == "drawled")
+        elif kind == "music":
+            mel, targets = self.music()
         else:
             mel, targets = self.talk(self.banks.speech if kind == "talk" else self.banks.vocalisations)
         features = normalise(mel @ self.effects.other_throat())
@@ -114,20 +117,33 @@ class Scenes:
         centres = self._centres(voice, self._drawled(voice.labels) if drawled else None)
         windows = _windows(sound, centres)
         if mixed:  # the band keeps its own time
-            band = self._any(self.banks.backings)
+            band = self._any(self.banks.backings, _SUNG_PITCHES)
             band += self.chance(0.3) * self.gain(-12, 0) * self._any(self.banks.backings)
             beat = HOP * self.rng.uniform(0.9, 1.1)
             windows += self.gain(-12, 5) * _windows(band, (np.arange(WINDOW) * beat).astype(int))
         return _mel(windows, effects.microphone(telephone=False)), voice.targets[centres // HOP]
 
-    def _any(self, bank: Bank) -> np.ndarray:
-        return bank.sound(bank.draw(_SPAN, self.rng))
+    def music(self) -> tuple[np.ndarray, np.ndarray]:
+        """A band whose singer is an instrument: a solo is treated as a voice is, so that the effects tell nothing."""
+        sound = self._any(self.banks.backings, _SUNG_PITCHES)
+        if self.chance(0.5):
+            solo = self.effects.compressed(self._any(self.banks.solos, _SUNG_PITCHES))
+            sound += self.gain(-5, 12) * self.effects.reverberant(solo, self.rng.uniform(0.4, 2.2), self.gain(-18, -3))
+        mel = _mel(_windows(sound, np.arange(WINDOW) * HOP), self.effects.microphone(telephone=False))
+        return mel, one_hot(np.full(WINDOW, PAUSE))
 
-    def _voice(self, bank: Bank, pitches: Sequence[int]) -> Voice:
+    def _any(self, bank: Bank, pitches: Sequence[int] = (32,)) -> np.ndarray:
+        return self._pitched(bank, pitches)[0]
+
+    def _pitched(self, bank: Bank, pitches: Sequence[int]) -> tuple[np.ndarray, np.ndarray, float]:
+        """A stretch of sound at one of `pitches`, the bank's frame behind each of its frames, and the pitch."""
         pitch = float(self.rng.choice(pitches)) / 32
         frames = bank.draw(round(_SPAN * pitch), self.rng)
         sound = bank.sound(frames) if pitch == 1 else at_unit_level(irfft(rfft(bank.sound(frames)), _SPAN * HOP))
-        frames = frames[((np.arange(_SPAN) + 0.5) * pitch).astype(int)]
+        return sound, frames[((np.arange(_SPAN) + 0.5) * pitch).astype(int)], pitch
+
+    def _voice(self, bank: Bank, pitches: Sequence[int]) -> Voice:
+        sound, frames, pitch = self._pitched(bank, pitches)
         kept = self._kept(bank.clip_numbers[frames])
         targets = np.where(kept[:, None], bank.targets[frames], one_hot(np.array(PAUSE)))
         return Voice(sound * np.repeat(kept, HOP), np.where(kept, bank.labels[frames], PAUSE), targets, kept, pitch)

@@ -14,7 +14,7 @@ from training.processes import side_by_side
 Sources = dict[str, list[Clip]]
 
 # How many of each to synthesise.
-SENTENCES, SONGS, TUNES, BACKINGS = 350, 250, 300, 500
+SENTENCES, SONGS, TUNES, BACKINGS = 350, 250, 450, 500
 
 
 def chance(seed: int, stage: str) -> np.random.Generator:
@@ -35,6 +35,7 @@ def _makers(corpus: Path, debian: Path, rng: np.random.Generator) -> dict[str, C
         "russian": lambda: corpora.russian(debian),
         "music": lambda: corpora.music(debian),
         "bands": lambda: corpora.bands(debian),
+        "melodies": lambda: corpora.melodies(debian),
         "effects": lambda: corpora.effects(debian),
         "synthetic": lambda: noises.synthetic(rng),
         "instruments": lambda: instruments.play(debian, instruments.tune, TUNES, rng),
