@@ -31,7 +31,7 @@ def is_strong(text: str) -> bool:
 
 def main() -> None:
     takes = [api.analyse(sound) for sound in sys.argv[1:]]
-    for label, change in (("With the words", {}), ("From the sound alone", {"words": ()})):
+    for label, change in (("With the words", {}), ("Without them", {"words": ()})):
         weak, strong = (
             [
                 gap

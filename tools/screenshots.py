@@ -71,7 +71,7 @@ def take(name: str) -> w.Turns:
     with w.inside("VIEW_3D"):
         bpy.ops.lipsync.add_sample()
         character = bpy.context.active_object
-        scene.frame_end, scene.lipsync.face.enabled = 160, name == "face-panel"
+        scene.frame_end, scene.lipsync.face.enabled = 160, name in ("face-panel", "window")
         scene.lipsync.controls = name == "controls"
         if name == "dialogue":
             set_up_dialogue(character)
@@ -92,7 +92,7 @@ def take(name: str) -> w.Turns:
     yield from w.open_tab()
     if name == "controls":
         show_controls()
-    yield from w.heighten(timeline, {"dialogue": 140, "controls": 190}.get(name, 70))
+    yield from w.heighten(timeline, {"dialogue": 140, "controls": 190, "window": 130}.get(name, 70))
     with w.inside(timeline):
         bpy.ops.sequencer.view_all() if name == "dialogue" else bpy.ops.anim.scene_range_frame()
         if name.startswith("window"):

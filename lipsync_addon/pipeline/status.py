@@ -74,7 +74,7 @@ def lost_by_clearing(plan: Plan) -> list[str]:
     polished = polished_lines(plan)
     lines = [old for key, old in plan.baked.items() if (key in polished or old.unsure) and not old.locked]
     names = [matches[0].label if (matches := plan.matches.get(old.key)) else old.name for old in lines]
-    return [*names, *(polish.line.name for polish in plan.shot.kept)]
+    return list(dict.fromkeys([*names, *(polish.line.name for polish in plan.shot.kept)]))
 
 
 def _status(plan: Plan, group: Group) -> Status:

@@ -153,7 +153,9 @@ def test_no_other_setting_can_be_animated(scene):
         owner.bl_rna.properties[name] for owner, name, _ in registration.PROPERTIES if owner is bpy.types.Strip
     )
     numbers = (each for each in settings if each.type in ("BOOLEAN", "INT", "FLOAT", "ENUM"))
-    assert [each.identifier for each in numbers if each.is_animatable] == ["lipsync_strength"]
+    assert [each.identifier for each in numbers if each.is_animatable] == [
+        f"lipsync_{name}" for name in ("strength", "emotion_amount", "second_amount")
+    ]
 
 
 def constrained(obj, kind="COPY_LOCATION", target=None):

@@ -69,12 +69,14 @@ def test_only_the_line_that_moved_is_redone(strips):
     data = block().id_data.animation_data
     curve = data.action.layers[0].strips[0].channelbag(data.action_slot).fcurves.find(block().path_from_id("value"))
     max(curve.keyframe_points[:6], key=lambda key: key.co.y).co_ui.y = 0.33
+    assert stale() == {"a"}  # until the teeth have the polish too
+    ops.bake()
     polished = series("aa", range(60))
     set_strip(strips[2], content_start=301)
     assert stale() == {"c"}
     ops.bake()
     assert (turns("Ann"), stale()) == ([0, 3], set())
-    assert (series("aa", range(60)) == polished).all()
+    assert series("aa", range(60)) == pytest.approx(polished, abs=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,7 @@ def asked_about():
 
 @pytest.mark.every_version
 def test_polished_lines_are_marked_and_still_up_to_date(strips):
+    ops.bake()  # gives the teeth the polish
     assert (polished(), {line.status for line in lines().values()}) == ({"a", "b"}, {Status.BAKED})
     assert asked_about() == ["a", "b"]
 

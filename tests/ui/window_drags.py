@@ -14,7 +14,7 @@ from shots import add_strip, all_keys, person, series
 from spoken import line_of
 
 from lipsync_addon.blender.compat import show_in_sequencer, strip_frames
-from lipsync_addon.core.timeline import Turn
+from lipsync_addon.core.timeline import Turn, Vocalisation
 from lipsync_addon.ui.cues import audition, edit_mode
 from lipsync_addon.ui.cues.band import band_of
 from lipsync_addon.ui.cues.shown_line import shown_line
@@ -152,7 +152,7 @@ def marking_a_laugh():
     yield from w.settle()
     yield from w.press("L")
     yield from w.settle()
-    assert shown().take.vocalisations == ((2.5, 2.9, "laugh"),)
+    assert shown().take.vocalisations == (Vocalisation(2.5, 2.9, "laugh"),)
     yield from drag("words", 2.7, 3.0)
     expect("vocalisations", 0, 2.5 + 7 / 24, 2.9 + 7 / 24)
     assert series("aa", [63, 73]).round().tolist() == [0, 1]

@@ -44,6 +44,9 @@ def wire(
     set_bones(board, formulas.sliders, list(helpers.values()))
     known = {slider.symbol: (board, f"{slider.path}[0]") for slider in formulas.sliders}
     for name, formula in formulas.weights.items():
+        if formula in known:  # each driver costs time on every frame
+            known[name] = known[formula]
+            continue
         board[name] = 0.0
         _drive(board, f'["{name}"]', 0, formula, {each: known[each] for each in names_in(formula, known)})
         known[name] = board, f'["{name}"]'
