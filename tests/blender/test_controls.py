@@ -473,3 +473,17 @@ def test_the_board_walks_with_the_chest(scene):
     board = board_of(ann)
     start, end = over((1, 50), lambda: np.array(board.matrix_world @ slider(ann, "Jaw").head))
     assert np.linalg.norm(end - start) == pytest.approx(2, abs=0.01)
+
+
+def test_polish_of_a_slider_that_the_line_leaves_at_rest_goes_with_the_line(scene, tmp_path):
+    ann, strip = actor(), add_strip(tmp_path, "line")
+    before = rig_state()
+    api.bake(ann, strip="line", settings=ALIVE)
+    assert not any(over(range(50), lambda: slider(ann, "Brows").location.x))
+    for frame, value in ((15, 0), (20, 0.9), (25, 0)):
+        pose(ann, frame, Brows=value)
+    slide(strip, 100)
+    api.bake(ann, strip="line", settings=ALIVE)
+    assert over((20, 120), lambda: slider(ann, "Brows").location.x) == pytest.approx([0, 0.9])
+    api.clear(ann)
+    assert rig_state() == before

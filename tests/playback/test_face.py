@@ -166,13 +166,14 @@ def test_a_listener_reacts_a_little_to_an_emotion_and_to_laughter():
     assert feeling(Take((Cue(12, 18, "aa"),)), 22, "angry", others=[laughing])["[happy]"].max() < 0.12
 
 
-def test_a_sound_whose_name_is_a_doubtful_guess_shows_no_feeling():
+@pytest.mark.parametrize(("kind", "row"), [("scream", "[afraid]"), ("laugh", "[happy]")])
+def test_a_sound_whose_name_is_a_guess_shows_no_feeling(kind, row):
     named, guessed = (
-        feeling(Take((Cue(1, 3, "aa"),), vocalisations=(Vocalisation(1, 3, "scream", each),)), 4)
+        feeling(Take((Cue(1, 3, "aa"),), vocalisations=(Vocalisation(1, 3, kind, each),)), 4, "neutral")
         for each in (False, True)
     )
-    assert named["[afraid]"].max() > 0.8
-    assert "[afraid]" not in guessed
+    assert named[row].max() > 0.8
+    assert row not in guessed
     assert guessed["[brows_up]"].max() > 0.25
 
 

@@ -190,7 +190,9 @@ class FaceBake:
         moved = {
             address[:2] for address, (each, values) in channels.items() if each.stepped or (values != each.rest).any()
         }
-        return {address: each for address, each in channels.items() if self.shot.settings.nla or address[:2] in moved}
+        if self.shot.settings.nla or self.on_board:  # a slider that rests must still be the line's, to take polish
+            return channels
+        return {address: each for address, each in channels.items() if address[:2] in moved}
 
     def _is_all_shape_keys(self) -> bool:
         return all(each.address.path.startswith("key_blocks[") for each in self.rig.on_the_lips(self.frames.channels))

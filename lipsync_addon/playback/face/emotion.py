@@ -28,6 +28,7 @@ REACTIONS = {"happy": ("happy", 0.35), "sad": ("sad", 0.3), "angry": ("afraid", 
 REACTIONS |= {"surprised": ("surprised", 0.2), "disgusted": ("disgusted", 0.15)}
 AT_LAUGHTER, REACTION_TIME, UNSTEADY = 0.45, 0.4, 0.35
 PREOCCUPIED = 0.85  # the share of a reaction that an emotion of one's own takes away
+_NAMED_LAUGH = ("laugh", False)
 
 
 class _Felt(NamedTuple):
@@ -136,7 +137,7 @@ def _reactions(context: FaceContext) -> Rows:
         if name in REACTIONS:
             shown, share = REACTIONS[name]
             reactions[shown] = np.maximum(reactions[shown], share * values.clip(0, 1))
-    for laugh in (each for line in context.others for each in line.take.vocalisations if each.kind == "laugh"):
+    for laugh in (each for line in context.others for each in line.take.vocalisations if each[2:] == _NAMED_LAUGH):
         rows = slice(*np.searchsorted(times, (laugh.start - 1, laugh.end + 2)))
         reactions["happy"][rows] = np.maximum(reactions["happy"][rows], AT_LAUGHTER * swell_of(laugh, times[rows]))
     for name, values in reactions.items():

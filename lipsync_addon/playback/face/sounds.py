@@ -25,8 +25,8 @@ POSES: dict[str, dict[str, float]] = {
     "roar": {ANGRY: 1.0, HEAD_DOWN: -4},
     BREATH: {HEAD_DOWN: -1.2},
 }
-# Any other guess is too often wrong to show a feeling for it.
-WELL_GUESSED, UNKNOWN = ("laugh", "roar"), {BLINK: 0.2, BROWS_UP: 0.3, HEAD_DOWN: -3}
+# A guess shows no feeling, since a sob is often taken for a laugh.
+UNKNOWN = {BLINK: 0.2, BROWS_UP: 0.3, HEAD_DOWN: -3}
 RISE, FALL = 0.25, 0.7  # seconds
 IN_FULL = 0.5  # seconds. A shorter sound has less of its pose
 SHAKE, PULSE = 5.0, 0.35  # for each unit of the mouth's size: degrees of the head, and a share of the rest of the pose
@@ -48,7 +48,7 @@ def sounds_row(context: FaceContext, row: str) -> Floats:
 
 
 def _pose(sound: Vocalisation) -> dict[str, float]:
-    return UNKNOWN if sound.guessed and sound.kind not in WELL_GUESSED else POSES[sound.kind]
+    return UNKNOWN if sound.guessed else POSES[sound.kind]
 
 
 def swell_of(sound: Vocalisation, times: Floats) -> Floats:
