@@ -38,12 +38,13 @@ def play_natural(cues: Sequence[Cue], take: Take, motion: Motion, fps: float) ->
     """Play a table of at least one cue. The take gives their phones, level and pitch, where it has them."""
     breaths = _breaths(cues, take)
     timing = timing_of(cues, take, motion, fps, earliest=breaths.min(initial=np.inf) - BREATH_PARTING)
-    amounts = amounts_of(timing, take, motion)
+    whole, sung = amounts_of(timing, take, motion), sung_sizes(timing.sounds, timing.times, take)
+    amounts = Amounts(whole.jaw * sung, whole.lips * sung)  # the tongue does not shrink between syllables
     movements = _breathing(timing, amounts, breaths, articulate(timing, amounts, motion, fitted()))
     mouth = _mouth(timing, amounts, motion, movements, _overdrive(timing, take, motion))
     channels = nearest_mix(_within_one(mouth, amounts), TYPICAL_LIPS)
     tongue = flicks(timing.sounds, TONGUE_TIP_SHAPES, timing.times)
-    channels[TONGUE_UP] = (tongue * np.maximum(*amounts).clip(0, 1) * (1 - channels["PP"])).round(6)
+    channels[TONGUE_UP] = (tongue * np.maximum(*whole).clip(0, 1) * (1 - channels["PP"])).round(6)
     frames = Frames(timing.first, channels, "BEZIER", mouth=mouth)
     return held(frames, motion.step) if motion.step else frames
 
@@ -52,7 +53,7 @@ def amounts_of(timing: Timing, take: Take, motion: Motion) -> Amounts:
     """Every later pass takes the size of the mouth from these, pose by pose."""
     heard = timing.times + LEAD
     sizes = voice_sizes(take, heard, motion.loudness) * stress_sizes(take, heard)
-    strength = motion.strength * directed_sizes(take, heard) * sizes * sung_sizes(timing.sounds, timing.times, take)
+    strength = motion.strength * directed_sizes(take, heard) * sizes
     return Amounts(strength * motion.jaw, strength * motion.lips)
 
 
