@@ -132,10 +132,12 @@ def _bake_and_write(plans: dict[Plan, Reading], hearing: Hearing) -> Steps[Repor
 
 def _motion(reading: Reading, change: pipeline.Change) -> list[Motion]:
     """What the rig's own controls are to do. A board that is there already has been checked."""
-    if not (reading.order.settings.controls and reading.controls.obj):
-        keyed = (each for line in change.mouths for each in line.speech.items()) if not reading.controls.obj else ()
+    if not reading.controls.obj:
+        keyed = (each for line in change.mouths for each in line.speech.items())
         return [(address, channel, keys[:, k.VALUE]) for address, (channel, keys) in keyed]
-    posed = reading.rig(NATURAL_COLUMNS).channels(still("aa", "ou", JAW_OPEN, ROUND)) if reading.controls.is_new else {}
+    if not reading.controls.is_new:
+        return []
+    posed = reading.rig(NATURAL_COLUMNS).channels(still("aa", "ou", JAW_OPEN, ROUND))
     return [(address, *each) for address, each in posed.items()]
 
 

@@ -141,7 +141,8 @@ def _shape(face: Face, key: Any, own: Callable[[Address], Floats], parts: Mappin
     values = own(_address(key))
     if not values.any() or driver_of(shape_key_control(face.obj, key)):
         return None
-    if not (gaps := _gaps(face, key)).any() and not _widens(face, key):
+    gaps, widens = _gaps(face, key), _widens(face, key)
+    if not gaps.any() and not widens:
         return None
     alike = (owner.key_blocks.get(key.name) for owner in parts if hasattr(owner, "key_blocks"))
     yielding = {
@@ -149,7 +150,7 @@ def _shape(face: Face, key: Any, own: Callable[[Address], Floats], parts: Mappin
         for each in filter(None, alike)
         if _is_free(each, parts[each.id_data], nla)
     }
-    return Shape(gaps, values, yielding if _address(key) in yielding else {}, _widens(face, key))
+    return Shape(gaps, values, yielding if _address(key) in yielding else {}, widens)
 
 
 def _is_free(key: Any, part: Any, nla: bool) -> bool:

@@ -187,11 +187,11 @@ class FaceBake:
             sliders = face_values({row: values for row, values in rows.items() if rig.has([row])})
             channels = {address: each for address, each in channels.items() if each[0].stepped}
             channels |= slider_channels(self.character.board(), self.character.board_sliders(with_face=True), sliders)
+        if self.shot.settings.nla or self.on_board:  # a slider that rests must still be the line's, to take polish
+            return channels
         moved = {
             address[:2] for address, (each, values) in channels.items() if each.stepped or (values != each.rest).any()
         }
-        if self.shot.settings.nla or self.on_board:  # a slider that rests must still be the line's, to take polish
-            return channels
         return {address: each for address, each in channels.items() if address[:2] in moved}
 
     def _is_all_shape_keys(self) -> bool:

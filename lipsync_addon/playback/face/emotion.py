@@ -28,7 +28,6 @@ REACTIONS = {"happy": ("happy", 0.35), "sad": ("sad", 0.3), "angry": ("afraid", 
 REACTIONS |= {"surprised": ("surprised", 0.2), "disgusted": ("disgusted", 0.15)}
 AT_LAUGHTER, REACTION_TIME, UNSTEADY = 0.45, 0.4, 0.35
 PREOCCUPIED = 0.85  # the share of a reaction that an emotion of one's own takes away
-_NAMED_LAUGH = ("laugh", False)
 
 
 class _Felt(NamedTuple):
@@ -49,7 +48,8 @@ def emotion(context: FaceContext) -> Rows:
         _weights(context, face.emotion, [each for line in lines for each in _felt(line, face.emotion, with_tags)])
         for with_tags in (False, face.enabled)
     )
-    life, reactions, played = _life(context), _reactions(context), {}
+    wandering = _wandering(context)
+    life, reactions, played = _life(context) + WANDERING * wandering, _reactions(context, wandering), {}
     shown = {*tagged, *reactions}
     open_to = 1 - PREOCCUPIED * np.sum([tagged[name] for name in EMOTION_ROWS if name in shown], axis=0).clip(0, 1)
     for name, row in EMOTION_ROWS.items():
@@ -110,16 +110,12 @@ def _weights(context: FaceContext, usual: str, felt: Sequence[_Felt]) -> Rows:
 
 
 def _life(context: FaceContext) -> Floats:
-    """It builds through a phrase, swells on a stress, settles in a pause, and is never quite still."""
+    """It builds through a phrase, swells on a stress, and settles in a pause."""
     times, prosody = context.times, context.prosody
     phrases = (Swell(min(start + BUILDING - EARLY, end), end, 1) for start, end in prosody.phrases.tolist())
     stresses = (Swell(start, end, min(0.3 + size / 4, 1)) for start, end, size in prosody.stresses.tolist())
     built = SETTLED + (BUILT - SETTLED) * swelling(times, phrases, BUILDING, SETTLING)
-    return (
-        built
-        + SWELL * smoothed(swelling(times, stresses, 0.3, 0.6), 0.15, context.fps)
-        + WANDERING * _wandering(context)
-    )
+    return built + SWELL * smoothed(swelling(times, stresses, 0.3, 0.6), 0.15, context.fps)
 
 
 def _wandering(context: FaceContext) -> Floats:
@@ -127,7 +123,7 @@ def _wandering(context: FaceContext) -> Floats:
     return smoothed(held(context.times, turns.times, turns.dice("emotion size", -1, 1)), 2.0, context.fps)
 
 
-def _reactions(context: FaceContext) -> Rows:
+def _reactions(context: FaceContext, wandering: Floats) -> Rows:
     times, late = context.times, round(REACTION_TIME * context.fps)
     reactions: Rows = defaultdict(lambda: np.zeros(len(times)))
     if not context.face.enabled or not context.others:
@@ -137,10 +133,11 @@ def _reactions(context: FaceContext) -> Rows:
         if name in REACTIONS:
             shown, share = REACTIONS[name]
             reactions[shown] = np.maximum(reactions[shown], share * values.clip(0, 1))
-    for laugh in (each for line in context.others for each in line.take.vocalisations if each[2:] == _NAMED_LAUGH):
+    sounds = (each for line in context.others for each in line.take.vocalisations)
+    for laugh in (each for each in sounds if each.kind == "laugh" and not each.guessed):
         rows = slice(*np.searchsorted(times, (laugh.start - 1, laugh.end + 2)))
         reactions["happy"][rows] = np.maximum(reactions["happy"][rows], AT_LAUGHTER * swell_of(laugh, times[rows]))
     for name, values in reactions.items():
         reactions[name] = smoothed(np.pad(values, (late, 0), "edge")[: len(times)], 2 * EASING, context.fps)
-        reactions[name] *= 1 + UNSTEADY * _wandering(context)
+        reactions[name] *= 1 + UNSTEADY * wandering
     return reactions
