@@ -19,10 +19,10 @@ class Manner(NamedTuple):
 
 
 MANNERS = {
-    "laugh": Manner(1.2, 0.55, "E"),
+    "laugh": Manner(1.2, 0.45, "E"),
     "scream": Manner(1.45, 1.1),
     "sob": Manner(0.85, 0.5, "E"),
-    "sigh": Manner(0.6, 0.4),
+    "sigh": Manner(0.5, 0.35),
     "gasp": Manner(0.9, 0.6),
     "pant": Manner(0.8, 0.5, "E"),
     "yawn": Manner(1.5, 1.0),
@@ -33,7 +33,7 @@ MANNERS = {
 BREATH = "breath"  # between phrases. It is marked for the face, and has no cues
 KINDS = (*MANNERS, BREATH)  # in the order of the network's outputs. Their names are stored data
 CONFIDENCE = 0.9
-QUIET_DB = -18  # from the peak nearby
+QUIET_DB, BETWEEN_PULSES_DB = -18, -13  # from the peak nearby
 DARK_DB = -16  # of brightness, under which the lips are round
 SHORTEST_PULSE, SHORTEST_VOWEL = 6, 15  # rows
 # Seconds. No jaw keeps up with more than about seven pulses a second, and at 24 fps it would buzz.
@@ -64,7 +64,8 @@ def sizes_of(sound: Vocalisation, take: Take) -> Signal:
     power = smoothed(10 ** (level / 10), _NEARBY, ROWS_PER_SECOND)
     peak = 10 * np.log10(power) + 4 if manner.between_pulses else level.max()
     level = level if manner.between_pulses else smoothed(level, _PULSE, ROWS_PER_SECOND)
-    return Signal(times, np.interp(level - peak, (QUIET_DB, 0), (manner.quiet_size, manner.loud_size)))
+    quiet = BETWEEN_PULSES_DB if manner.between_pulses else QUIET_DB
+    return Signal(times, np.interp(level - peak, (quiet, 0), (manner.quiet_size, manner.loud_size)))
 
 
 def _level(sound: Vocalisation, take: Take) -> tuple[Floats, Floats]:

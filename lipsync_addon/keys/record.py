@@ -63,8 +63,9 @@ class Baked:
     warp: Warp = ()
     listener: str = ""  # seeds the face between lines
     shares_polish: bool = False  # among the same shapes of its parts
-    surroundings: str = ""  # see `pipeline.face.surroundings`
+    surroundings: str = ""  # see `pipeline.surroundings`
     gestures: tuple[Gesture, ...] = ()  # those that were left to chance, in the source's time
+    sliders: str = ""  # see `pipeline.slider_memory`
 
     def played_at(self, moments: Floats) -> Floats:
         """Where its sound was."""
@@ -106,6 +107,7 @@ class Polish:
     channel: Channel = field(default_factory=Channel)
     poses: Floats = field(default_factory=lambda: np.zeros((0, UNDER + 1)))
     stretches: Floats = field(default_factory=lambda: np.zeros((0, 2, END_REACH + 1)))
+    is_from_sliders: bool = False  # it only shows on plain keys what was done to them; not stored
 
     def __bool__(self) -> bool:
         return bool(len(self.poses) or len(self.stretches) or self.address is None)
@@ -118,6 +120,10 @@ class Polish:
         stretches[:, :, END_REACH] *= after / np.maximum(before, 1e-9)
         return replace(self, poses=poses, stretches=stretches)
 
+    def joined(self, later: "Polish") -> "Polish":
+        poses, stretches = np.vstack([self.poses, later.poses]), np.vstack([self.stretches, later.stretches])
+        return replace(self, poses=poses, stretches=stretches)
+
     def leads_to(self, times: Floats) -> Mask:
         """Which stretches have an end at one of these times."""
         if not len(times):
@@ -126,13 +132,24 @@ class Polish:
         return np.asarray((abs(times[k.nearest(times, ends)] - ends) < 1e-6).any(axis=1))
 
     def packed(self) -> list[Any]:
-        arrays = pack({"poses": self.poses, "stretches": self.stretches})
-        return [vars(self.line), self.address and self.address[1:], self.channel, arrays]
+        return [vars(self.line), *self.packed_alone()]
+
+    def packed_alone(self) -> list[Any]:
+        """Without its line."""
+        return [
+            self.address and self.address[1:],
+            self.channel,
+            pack({"poses": self.poses, "stretches": self.stretches}),
+        ]
 
     @classmethod
     def unpacked(cls, owner: Any, stored: list[Any]) -> "Polish":
-        line, name, channel, arrays = stored
-        return cls(Baked.of(line), name and Address(owner, *name), Channel(*channel), **unpack(arrays))
+        return cls.of(Baked.of(stored[0]), owner, stored[1:])
+
+    @classmethod
+    def of(cls, line: Baked, owner: Any, alone: list[Any]) -> "Polish":
+        name, channel, arrays = *alone[:2], unpack(alone[2])
+        return cls(line, name and Address(owner, *name), Channel(*channel), arrays["poses"], arrays["stretches"])
 
 
 class Spoken(NamedTuple):
@@ -208,12 +225,12 @@ class Record:
         curves, lines = dict(self.curves), list(self.lines)
         added: dict[CurveName, list[Floats]] = {}
         for line, speech, polish in spoken:
-            for address, channel in [(each.address, each.channel) for each in polish if each.address]:
-                curves[address[1:]] = curves.get(address[1:]) or blank(address[1:], channel)
             for address, (channel, keys) in speech.items():
                 if (name := address[1:]) not in added:
                     curves[name] = replace(curves.get(name) or blank(name, channel), channel=channel)
                 added.setdefault(name, []).append(k.widened(keys, len(lines), keys[:, SPAN]))
+            for address, channel in [(each.address, each.channel) for each in polish if each.address]:
+                curves[address[1:]] = curves.get(address[1:]) or blank(address[1:], channel)
             lines.append(line)
         for name, parts in added.items():
             keys = np.concatenate([curves[name].speech, *parts])

@@ -27,6 +27,7 @@ from .performing import Performance, perform, place
 from .plan import Plan
 from .repeats import left_speaking, without_repeats
 from .report import Report, no_speech
+from .slider_memory import remembering
 from .thinning import MOUTH, MOUTH_SLIDERS, Speech, closures_of, thinned
 
 LAST_FRAME = 1_048_574  # Blender's own limit
@@ -91,6 +92,8 @@ def bake(plans: Sequence[Plan], hearing: Hearing, check: Callable[[Plan], Any]) 
         changes.append(change := _with_polish(plan, spoken, carried))
         if leaves_board:
             change.spoken = [without_sliders(plan, line) for line in change.spoken]
+        if plan.redone and not plan.on_board:
+            change.spoken = [remembering(line, plan.shot.board) for line in change.spoken]
         change.spoken = covering(plan, change.spoken, mouth)
         change.face = {address for line in change.spoken for address in line.speech} - mouth
     _refuse_a_still_mouth(plans, hearing, report)
@@ -187,12 +190,10 @@ def _moves(rig: Rig, frames: Frames, channels: Channels) -> bool:
 def _spoken(plan: Plan, group: Group, speech: dict[Line, Speech], face: FaceBake | None) -> dict[Line, Spoken]:
     lines = [line for line in group if not plan.is_locked(line)]
     stamp, size = plan.evaluated_stamp(group), sum(len({address.owner for address in speech[line]}) for line in lines)
-    baked = {line: baked_line(plan, line, stamp, size) for line in lines}
+    around = plan.surroundings.digest(group)
+    baked = {line: replace(baked_line(plan, line, stamp, size), surroundings=around) for line in lines}
     if face:
-        around = plan.surroundings.digest(group)
-        baked = {
-            line: replace(each, surroundings=around, gestures=face.gestures(line, each)) for line, each in baked.items()
-        }
+        baked = {line: replace(each, gestures=face.gestures(line, each)) for line, each in baked.items()}
     return {line: Spoken(baked[line], speech[line]) for line in lines}
 
 

@@ -1,6 +1,7 @@
 """Turns polish of the sliders into polish of plain keys, for a line that is baked without Controls again."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ..keys.laying import lay
 from ..keys.record import Curve, CurveName, Polish, Record, Spoken
 from ..mapping.board.controls import MOUTH, SLIDERS
 from ..mapping.board.formulas import formulas_of
+from ..mapping.retarget import Address
 from .plan import Plan
 from .shot import NATURAL_COLUMNS
 from .thinning import MOUTH as PLAIN
@@ -20,12 +22,12 @@ _CHANGED = 1e-3
 
 
 def without_sliders(plan: Plan, spoken: Spoken) -> Spoken:
-    """Of a line that has been baked both ways."""
+    """Of a line that has been baked both ways. The polish of the sliders is left for it to remember."""
     board = plan.shot.board
     on_board = [each for each in spoken.polish if each.address and each.address.owner == board]
     plain = {address: each for address, each in spoken.speech.items() if address.owner != board}
     sliders = {address: each for address, each in spoken.speech.items() if address.owner == board}
-    line = Spoken(spoken.line, plain, tuple(each for each in spoken.polish if each not in on_board))
+    line = spoken._replace(speech=plain)
     if not on_board:
         return line
     # As a strip that adds, so that the poses come without the artist's own keys on the sliders, which stay.
@@ -33,7 +35,10 @@ def without_sliders(plan: Plan, spoken: Spoken) -> Spoken:
         [Spoken(spoken.line, sliders, tuple(on_board))], lambda _, channel: Curve(channel, 0.0, k.NONE)
     )
     laid, _ = lay(record, lambda _, keys: (keys, lambda frames: k.evaluate(keys, frames), False))
-    return line._replace(polish=(*line.polish, *_as_shown(plan, line, laid.curves)))
+    shown: dict[Address | None, Polish] = {}
+    for each in _as_shown(plan, line, laid.curves):  # one to a curve, as it will be found again
+        shown[each.address] = shown[each.address].joined(each) if each.address in shown else each
+    return line._replace(polish=(*line.polish, *shown.values()))
 
 
 def _as_shown(plan: Plan, line: Spoken, curves: Mapping[CurveName, Curve]) -> Iterator[Polish]:
@@ -70,4 +75,5 @@ def _as_shown(plan: Plan, line: Spoken, curves: Mapping[CurveName, Curve]) -> It
             if abs(values - speech)[is_shown].max(initial=0) > tolerance:
                 few = thin(shown, "BEZIER", tolerance / 2, [1, len(at) - 2])
                 curve = Curve(channel, float(own[0]), plan.own_curves.keys(address))
-                yield as_polish(address, curve, k.from_thinned(few, at[0], "BEZIER"), line.line)
+                polish = as_polish(address, curve, k.from_thinned(few, at[0], "BEZIER"), line.line)
+                yield replace(polish, is_from_sliders=True)

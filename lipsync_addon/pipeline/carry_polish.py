@@ -19,6 +19,7 @@ from .listening_polish import leave_on_frames
 from .match_strips import says_the_same
 from .plan import Plan
 from .shot import Shot
+from .slider_memory import recalled
 
 VISIBLE_CHANGE = 0.03  # of a channel's travel
 
@@ -44,6 +45,11 @@ def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
             staying, rest = leave_on_frames(each, math.inf if each.line.key in astray else record.slid, spoken.values())
             result.placed.extend(staying)
             lifted += [rest] * bool(rest)
+    remembering = [plan.baked[key] for key in sorted(leaving) if plan.baked[key].sliders]
+    board = plan.character.board() if remembering and spoken and plan.on_board else shot.board
+    lifted = [
+        each for each in recalled(lifted, remembering, board) if not (each.is_from_sliders and spoken and plan.on_board)
+    ]
     lifted += [Polish(plan.baked[key]) for key in leaving if _is_nudge_left(plan, key)]
     earlier = [each for each in shot.kept if each.line.key not in discarded]
     by_take = defaultdict(list)
@@ -62,10 +68,11 @@ def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
         is_reread = not matches and old.digest in shot.rereadings
         reread = by_take[shot.version(shot.rereadings[old.digest][0]).first] if is_reread else []
         placed, rest = list[Polish](), polish
+        is_remembered = is_lifted and bool(old.sliders and polish.address and polish.address.owner == board)
         if polish.address is None:
             if matches or reread or any(others):
                 continue
-        elif plan.character.has(polish.address) and not _is_for_plain_keys(plan, polish):
+        elif is_remembered or (plan.character.has(polish.address) and not _is_for_plain_keys(plan, polish)):
             placed, rest = _given_to(shot, polish, chain(matches, others))
             moves += [(_on_version(shot, polish, each.line.digest).line, each) for each in placed if is_lifted]
             result.followed.extend(each.line.name for each in placed if _delay(shot, old, each.line.digest) is not None)
@@ -82,7 +89,7 @@ def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
                 result.kept.extend([unheard] * bool(unheard))
                 result.newly_kept.extend([new.name] * bool(len(unheard.poses)))
         result.placed.extend(placed)
-        if rest:
+        if rest and (plan.on_board or not is_remembered):
             holder = matches[0] if matches else replace(old, nudge=_nudge(plan, old.key)) if is_lifted else old
             result.kept.append(replace(_on_version(shot, rest, holder.digest), line=holder))
             named = result.set_aside if _is_for_plain_keys(plan, polish) else result.newly_kept

@@ -89,6 +89,12 @@ class Delivery(NamedTuple):
     def levels(self) -> list[Level]:
         return [getattr(self, name) for name in LEVELS]
 
+    @property
+    def emotions(self) -> tuple[tuple[str, Level], ...]:
+        """The first has no name if it is the character's."""
+        both = (self.emotion, self.emotion_amount), (self.second_emotion, self.second_amount)
+        return both if self.second_emotion else both[:1]
+
     def shifted(self, seconds: float) -> "Delivery":
         levels: Any = {name: level.shifted(seconds) for name, level in zip(LEVELS, self.levels, strict=True)}
         return self._replace(**levels)
@@ -181,10 +187,7 @@ class Line:
         return signal if (signal.values != 1).any() else None
 
     def emotions(self, fps: float, evaluated: bool = True) -> list[tuple[str, Signal]]:
-        """Each with its amount. The first has no name if it is the character's."""
-        _, _, first, first_amount, second, second_amount = self.delivery
-        levels = [(first, first_amount), *[(second, second_amount)] * bool(second)]
-        return [(name, self.signal_of(level, fps, evaluated)) for name, level in levels]
+        return [(name, self.signal_of(level, fps, evaluated)) for name, level in self.delivery.emotions]
 
     @property
     def is_evaluated(self) -> bool:

@@ -45,7 +45,7 @@ def sealed(rig: Rig, frames: Frames, presence: Floats, expression: Expression, f
     """The rig's values, with what must be taken off the artist's animation at each closure, and for each "oo"."""
     assert frames.mouth
     movements, shapes = dict(frames.mouth.movements), expression.shapes
-    press, lowered = movements[PRESS], _posed_bones(rig, expression)
+    press, lowered = movements[PRESS], posed_bones(rig, expression)
     parted = sum((np.outer(shape.gaps, shape.values) for shape in shapes), np.zeros((1, len(frames))))
     excess = (parted - expression.spare[:, None]).clip(0)  # [place, frame]
     if excess.max() > UNSEEN_GAP and expression.sealing.min() > UNSEEN_GAP:
@@ -96,7 +96,7 @@ def _giving_way(shapes: Sequence[Shape], excess: Floats) -> Channels:
     }
 
 
-def _posed_bones(rig: Rig, expression: Expression) -> Channels:
+def posed_bones(rig: Rig, expression: Expression) -> Channels:
     """How far the artist has moved or turned each bone in the way that opens the mouth."""
     if not any(control.address.path.startswith("pose.bones[") for control in rig.controls):
         return {}

@@ -17,10 +17,10 @@ from ..mapping.face.rig import FaceRig
 from ..mapping.retarget import Address, Control
 from .face.gaze import Bearing, all_bearings, face_stamp, frames_around
 from .face.stretches import face_stretches
-from .face.surroundings import Surroundings
 from .line import Group, Line
 from .match_strips import SAME_PLACE, has_sound_of, match_strips, placed_matches, says_the_same
 from .shot import NATURAL_COLUMNS, USUAL_COLUMNS, Character, OwnCurves, Shot, Takes, digest_of
+from .surroundings import Surroundings
 
 # Seconds of pause, beyond the settings' own, within which one line's motion can still reach the next's.
 REACH = 0.4
@@ -69,7 +69,7 @@ class Plan:
         self.gone = {key for key in deleted | unheard if not self.baked[key].locked}
         self.groups = self._grouped(spoken)
         self.face_stretches = face_stretches(shot, self.groups)
-        self.surroundings = Surroundings(shot, character, takes, self.face_stretches, lambda: self.own_curves)
+        self.surroundings = Surroundings(self)
         if shot.picked is not None:
             self._narrow_to(shot.picked)
 

@@ -487,3 +487,37 @@ def test_polish_of_a_slider_that_the_line_leaves_at_rest_goes_with_the_line(scen
     assert over((20, 120), lambda: slider(ann, "Brows").location.x) == pytest.approx([0, 0.9])
     api.clear(ann)
     assert rig_state() == before
+
+
+@pytest.mark.parametrize("nla", [False, True])
+@pytest.mark.parametrize("is_touched", [False, True])
+def test_polish_returns_to_the_sliders_when_controls_is_turned_on_again(scene, tmp_path, is_touched, nla):
+    ann, mouth, _ = talker()
+    strip, plain, controls = add_strip(tmp_path, "line", seconds=4, **babble(4)), Settings(nla=nla), CONTROLS
+    api.bake(ann, strip="line", settings=controls)
+    pose(ann, 30, Jaw=0.9, Press=0, Bite=0)
+    pose(ann, 70, Rounding=1.2, Jaw=0.7)
+    api.bake(ann, strip="line", settings=controls)
+    polished, frames = measured(mouth, range(5, 95)), board_frames(ann)
+    api.bake(ann, strip="line", settings=plain)
+    slide(strip, 10)
+    api.bake(ann, strip="line", settings=plain)
+    if is_touched and not nla:
+        animate(key(mouth, "jawOpen"), {60: 0.8})
+    reopen(tmp_path)
+    ann, mouth = bpy.data.objects["Ann"], bpy.data.objects["Lips"]
+    assert ("is kept" in said(api.bake(ann, strip="line", settings=controls))) == (is_touched and not nla)
+    assert measured(mouth, range(15, 105)) == pytest.approx(polished, abs=0.01)
+    assert board_frames(ann) == [pytest.approx(np.add(each, 10)) for each in frames]
+    api.bake(ann, strip="line", settings=plain)
+    assert measured(mouth, [40]) == pytest.approx(polished[:, [25]], abs=0.5)
+
+
+def test_a_modifier_on_a_slider_keeps_the_board_when_controls_is_turned_off(scene):
+    ann, mouth, _ = talker()
+    api.bake(ann, MAPS, settings=CONTROLS)
+    curves_of(board_of(ann))['pose.bones["Spread"].location', 0].modifiers.new("NOISE")
+    after = measured(mouth, range(150, 160))
+    api.bake(ann, MAPS)
+    assert np.ptp(after[1]) > 0.05
+    assert measured(mouth, range(150, 160)) == pytest.approx(after, abs=0.01)

@@ -270,6 +270,39 @@ def test_a_blink_never_pushes_a_lid_past_shut(scene, controls):
     assert (lid.min(), lid[110:].min(), lid.max()) == pytest.approx((0.5, 0.5, 0.8), abs=0.02)
 
 
+def test_blinks_give_way_to_smiling_eyes_that_are_keyed_over_a_baked_emotion(scene, tmp_path):
+    head = mesh("Ann Head", [*OCULUS, "まばたき", "笑い", "にこり"])
+    for name in ("まばたき", "笑い"):
+        key(head, name).data[0].co.z -= 1
+        key(head, name).data[2].co.z -= 0.5
+    strip, happy = add_strip(tmp_path, "line", seconds=10, **monologue(10)), Settings(face=Face(emotion="happy"))
+    api.bake(head, strip="line", settings=happy)
+    smile = curve_of(key(head, "笑い"))
+    assert 0.25 < smile.evaluate(100) < 0.5
+    for point in smile.keyframe_points[1:-1]:
+        point.co_ui.y = 1
+    slide(strip, 7)
+    api.bake(head, strip="line", settings=happy)
+    assert min(over(FRAMES, lambda: places(head)[2, 2])) == pytest.approx(0.5, abs=0.03)
+
+
+@pytest.mark.parametrize("controls", [False, True])
+def test_a_dialogue_is_baked_again_where_the_artist_has_keyed_an_expression_since(scene, tmp_path, controls):
+    mouth, settings = lips("Lips", VISEMES | {"Snarl": (1, 0, 5)}), Settings(controls=controls)
+    for frame in (1, 200):
+        add_strip(tmp_path, f"line {frame}", frame, **line_of("map sea map")).lipsync_speaker = mouth
+    api.bake_dialogue(settings=settings)
+    animate(key(mouth, "Snarl"), {150: 0, 180: 1})
+    assert [api.bake_dialogue(settings=settings).lines for _ in range(2)] == [1, 0]
+    assert measured(mouth, range(205, 225))[0].min() < 0.5
+
+
+@pytest.mark.parametrize("controls", [False, True])
+def test_the_face_of_a_line_near_the_start_of_the_scene_has_no_keys_before_frame_0(scene, controls):
+    api.bake(actor(), SPEECH, start=5, settings=Settings(face=Face(emotion="sad"), controls=controls))
+    assert min(action.frame_range[0] for action in bpy.data.actions) == 0
+
+
 @pytest.mark.parametrize("controls", [False, True])
 @pytest.mark.parametrize("is_own", [False, True])
 @pytest.mark.parametrize("keys", [VISEMES, ARKIT])

@@ -117,10 +117,11 @@ class Board:
         wire(self.obj, formulas._replace(controls=controls), self._outlets, own, ownership)
 
     def _keyed(self) -> set[Slider]:
-        """In any Action of the board, also one that the artist has put aside in the NLA."""
+        """In any Action of the board, also one that the artist has put aside in the NLA. A modifier counts."""
         data: Any = self.obj and animation(self.obj)
         players = [data, *(strip for track in data.nla_tracks for strip in track.strips)] if data else []
-        names = {name for each in players if each.action_slot for name in Layer(each.action, each.action_slot).keyed}
+        layers = (Layer(each.action, each.action_slot) for each in players if each.action_slot)
+        names = {name for layer in layers for name, curve in layer.curves.items() if not curve.is_empty}
         return {slider for slider in SLIDERS if (slider.path, 0) in names}
 
     @cached_property

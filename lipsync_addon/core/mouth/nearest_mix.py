@@ -15,6 +15,7 @@ _LENDERS = {"aa": (JAW_OPEN, 0.5), "oh": (ROUND, 0.3), "ou": (ROUND, 0.6), "ih":
 _TOLERANCES = np.array([1.2, 0.8])
 _RESTING = 0.15  # how readily a part of the mix is left to the mouth at rest
 _FIRMEST_BITE = 0.92
+_KNEE = 0.65  # of the most open shape
 _ROUNDS = 8
 _LONGEST_STEP = 0.25  # per millimetre; a longer one can overshoot for ever
 # A weight, and the peak of a whole movement, that cannot be seen and would only cost keys.
@@ -42,11 +43,18 @@ def nearest_mix(mouth: MouthMotion, lips: Mapping[str, Lips]) -> dict[str, Float
     settled = rows(touching) + least * scale
     free = (1 - sum(touching.values()) - least.sum(0)).clip(0) * scale
     effects = np.array(list(lips.values()))  # [shape, gap or width]
-    wanted = lips_of(mouth.movements) - np.einsum("sm,sf->mf", effects, settled)
+    gap, width = lips_of(mouth.movements)
+    wanted = (_within_reach(gap, effects[:, 0].max() * scale), width) - np.einsum("sm,sf->mf", effects, settled)
     if np.ptp(effects[:, 1]) == 0:  # nothing but a jaw, which should not try to make the width
         effects[:, 1], wanted[1] = 0, 0
     weights = (settled + _shares(rows(spoken).clip(0), effects, wanted, free)).clip(0, 1)
     return {name: _visible(row, mouth.coarseness).round(6) for name, row in zip(lips, weights, strict=True)}
+
+
+def _within_reach(gap: Floats, reach: Floats) -> Floats:
+    """An opening too wide for the shapes is scaled down from a knee, not cut off, so a held note still swells."""
+    over = (gap / reach.clip(1e-6) - _KNEE).clip(0)
+    return np.asarray(gap - reach * over * (1 - (1 - _KNEE) / _peaks(over).clip(1 - _KNEE)))
 
 
 def _shares(liking: Floats, effects: Floats, wanted: Floats, free: Floats) -> Floats:
@@ -78,6 +86,10 @@ def _shares(liking: Floats, effects: Floats, wanted: Floats, free: Floats) -> Fl
 def _visible(values: Floats, coarseness: float) -> Floats:
     """A channel without what is too faint to see."""
     values = np.where(values < _FAINT_WEIGHT * coarseness, 0, values)
-    starts = np.flatnonzero(np.diff(values > 0, prepend=True))
-    peaks = np.repeat(np.maximum.reduceat(values, starts), np.diff(starts, append=len(values)))
-    return np.where(peaks < _FAINT_MOVEMENT * coarseness, 0, values)
+    return np.where(_peaks(values) < _FAINT_MOVEMENT * coarseness, 0, values)
+
+
+def _peaks(values: Floats) -> Floats:
+    """For each frame, the highest value in its run of frames above 0."""
+    starts = np.flatnonzero(np.diff(values > 0, prepend=not values[:1].any()))
+    return np.repeat(np.maximum.reduceat(values, starts), np.diff(starts, append=len(values)))

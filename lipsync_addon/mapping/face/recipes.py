@@ -48,7 +48,7 @@ READY_MADE: dict[str, list[dict[str, float]]] = {
     EMOTION_ROWS["happy"]: [
         {"happy": 1},
         {"fclbrwjoy": 0.8, "fcleyefun": 0.5, "fclmthfun": 0.7},
-        {"にこり": 0.8, "口角上げ": 0.7, "にやり": 0.45},
+        {"にこり": 0.8, "口角上げ": 0.7, "にやり": 0.45, "笑い": 0.4},
         {"joy": 0.6},
     ],
     EMOTION_ROWS["sad"]: [

@@ -61,6 +61,8 @@ class FaceBake:
         )
         others = uncut_speech(other for other in others if other.speaker not in (None, *shot.parts))
         first = math.ceil(start * shot.shown_fps - 1e-4)
+        if min(max(line.start, line.origin) for line in placed) >= 0:
+            first = max(first, 0)  # exporters slide all keys when one is before frame 0
         context = FaceContext(
             first,
             max(math.ceil(end * shot.shown_fps - 1e-4) - 1, first + 1),
@@ -74,10 +76,7 @@ class FaceBake:
             uncut_lines(plan, placed, hearing.takes, by_emotion=True),
             [SpokenLine(Take(), emotions=line.emotions(shot.shown_fps), end=line.end) for line in stretch.lingering],
             [_as_heard(plan, hearing, other.line) for other in stretch.others if other.line and face.enabled],
-            lambda times: (
-                np.zeros(len(times))
-                + plan.character.shut_lids(self.rig, lambda each: plan.own_curves.values(each, times * shot.fps))
-            ),
+            lambda times: plan.surroundings.shut_lids(self.rig, times * shot.fps),
         )
         self.frames, self._early = play_face(context), early
         self._gestures = sorted(each for some in context.by_chance.values() for each in some)

@@ -58,14 +58,18 @@ def face_stretches(shot: Shot, groups: Sequence[Group]) -> dict[Group, FaceStret
     stretches = {}
     for number, (group, start, end) in enumerate(zip(with_face, starts, ends, strict=True)):
         before, hears = latest[number - 1], listens[number]
-        lingers = joins[number] and before.end + LINGERING + MARGIN > start and before.delivery[2:] != Delivery()[2:]
+        lingers = (
+            joins[number]
+            and before.end + LINGERING + MARGIN > start
+            and before.delivery.emotions != Delivery().emotions
+        )
         near = _around(others, other_starts, start, end) if hears else ()
         stretches[group] = FaceStretch(start, end, (joins[number], joins[number + 1]), near, hears, (before,) * lingers)
     return stretches
 
 
 def _has_emotion(line: Line) -> bool:
-    return line.delivery.emotion in EMOTIONS or line.delivery.second_emotion in EMOTIONS
+    return any(name in EMOTIONS for name, _ in line.delivery.emotions)
 
 
 def _around(

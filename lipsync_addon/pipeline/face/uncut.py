@@ -17,7 +17,7 @@ def uncut_lines(
     """`whole` has the takes in their own time. `by_emotion` leaves a cut at which the emotion changes."""
     shot, runs, latest = plan.shot, list[list[Line]](), dict[object, list[Line]]()
     for line in placed:
-        emotion = by_emotion and line.delivery[2:]
+        emotion = by_emotion and line.delivery.emotions
         sound = whole[line], round(line.origin + plan.nudge(line), 4), line.warp, emotion
         if sound not in latest or abs(line.start - latest[sound][-1].end) > SAME_TIME:
             latest[sound] = []
