@@ -6,6 +6,7 @@ from .messages import LipSyncError, check_range
 
 BLINK = "[blink]"
 EYES_OPEN = "[eyes_open]"  # only for a drawing, which a blink hides
+SMILING_EYES = "[smiling_eyes]"  # shut in an arch, as anime has them for a laugh
 BROWS_UP, BROWS_DOWN = "[brows_up]", "[brows_down]"
 LOOK_LEFT, LOOK_RIGHT, LOOK_UP, LOOK_DOWN = "[look_left]", "[look_right]", "[look_up]", "[look_down]"
 # These three also go below 0, for the other way. Left is the character's own.
@@ -24,7 +25,7 @@ PARTS = {
     "head": (HEAD_LEFT, HEAD_DOWN, HEAD_TILT),
 }
 # Files store places in this list, so add only at its end.
-FACE_ROWS = (*(row for rows in PARTS.values() for row in rows), *EMOTION_ROWS.values())
+FACE_ROWS = (*(row for rows in PARTS.values() for row in rows), *EMOTION_ROWS.values(), SMILING_EYES)
 
 # The layers of a take that hold gestures, and the seconds that a new one lasts.
 GESTURES = {"blinks": 0.31, "glances": 1.2, "nods": 0.3}

@@ -39,17 +39,21 @@ def carry(plan: Plan, spoken: Mapping[Line, Spoken]) -> Carried:
     result, moves, lifted = Carried([], [], [], {}, [], [], []), [], []
     leaving = plan.dropped - discarded
     astray = {old.key for line, old in plan.past.items() if plan.is_astray(line)}
-    for record in plan.records:
-        # The keys of an unsure line are put aside whole.
-        for each in (each for each in record.polish if each.line.key in leaving and not each.line.unsure):
-            staying, rest = leave_on_frames(each, math.inf if each.line.key in astray else record.slid, spoken.values())
+    remembering = [plan.baked[key] for key in sorted(leaving) if plan.baked[key].sliders]
+    returns = bool(remembering and spoken and plan.on_board)
+    board = plan.character.board() if returns else shot.board
+    slid = {old.key: record.slid for record in plan.records for old in record.lines}
+    # The keys of an unsure line are put aside whole.
+    found = [
+        each for record in plan.records for each in record.polish if each.line.key in leaving and not each.line.unsure
+    ]
+    for each in recalled(found, remembering, board):
+        if not (returns and each.is_from_sliders):
+            staying, rest = leave_on_frames(
+                each, math.inf if each.line.key in astray else slid[each.line.key], spoken.values()
+            )
             result.placed.extend(staying)
             lifted += [rest] * bool(rest)
-    remembering = [plan.baked[key] for key in sorted(leaving) if plan.baked[key].sliders]
-    board = plan.character.board() if remembering and spoken and plan.on_board else shot.board
-    lifted = [
-        each for each in recalled(lifted, remembering, board) if not (each.is_from_sliders and spoken and plan.on_board)
-    ]
     lifted += [Polish(plan.baked[key]) for key in leaving if _is_nudge_left(plan, key)]
     earlier = [each for each in shot.kept if each.line.key not in discarded]
     by_take = defaultdict(list)

@@ -22,7 +22,9 @@ def leave_on_frames(polish: Polish, shift: float, lines: Iterable[Spoken]) -> tu
     `shift` is the frames by which it plays later than its keys stand, or endless if those have gone astray.
     """
     old, (start, end) = polish.line, polish.line.heard
-    hosts = [line for line in lines if polish.address in line.speech]
+    # What a line remembers of its sliders has no keys of its own, and goes by all the others.
+    is_remembered = polish.address and polish.address.owner is None
+    hosts = [line for line in lines if polish.address in line.speech or (is_remembered and line.speech)]
 
     def frames(times: Floats, new: Baked) -> Floats:
         found = old.frames_at(times) + shift if math.isfinite(shift) else old.played_at(times) * new.fps
@@ -35,7 +37,12 @@ def leave_on_frames(polish: Polish, shift: float, lines: Iterable[Spoken]) -> tu
         reach = np.inf if hosts and hosts[0].line.fps != old.fps else 0.5
         found, nearest = np.full(len(times), -1), np.full(len(times), reach)
         for number, host in enumerate(hosts if is_away.any() else ()):
-            first, last = host.speech[polish.address][1][[0, -1], k.FRAME]  # type: ignore[index]
+            keyed = [
+                keys[:, k.FRAME]
+                for address, (_, keys) in host.speech.items()
+                if is_remembered or address == polish.address
+            ]
+            first, last = min(each[0] for each in keyed), max(each[-1] for each in keyed)
             outside = (abs(frames(times, host.line) - (first + last) / 2) - (last - first) / 2).clip(0)
             found[is_away & (outside <= nearest)] = number
             nearest = np.minimum(nearest, outside)

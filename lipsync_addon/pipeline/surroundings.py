@@ -36,11 +36,11 @@ class Surroundings:
 
     def shut_lids(self, rig: FaceRig, frames: Floats) -> Floats:
         """How far the artist has shut the eyes, which the blinks give way to. Polish of a blink is still that blink."""
-        blinking = {each.address for each in rig.controls if BLINK in each.amounts}
+        polished = self.plan.polished & {each.address for each in rig.controls if BLINK not in each.amounts}
 
         def posed(address: Address) -> Floats:
             values = self.plan.own_curves.values(address, frames)
-            return self._polished(address, frames, values) if address in self.plan.polished - blinking else values
+            return self._polished(address, frames, values) if address in polished else values
 
         return np.zeros(len(frames)) + self.plan.character.shut_lids(rig, posed)
 
@@ -51,7 +51,11 @@ class Surroundings:
             for line in plan.matches.get(polish.line.key, ())[:1] if len(polish.poses) else ():
                 times, ends = polish.poses[:, k.FRAME], polish.stretches[:, :, END_TIME]
                 times, ends = ((line.played_at(each) + plan.nudge(line)) * self.shot.fps for each in (times, ends))
-                values = np.where(k.inside(frames, ends), np.interp(frames, times, polish.poses[:, k.VALUE]), values)
+                values = np.where(
+                    k.inside(frames, ends + np.array([-0.01, 0.01])),
+                    np.interp(frames, times, polish.poses[:, k.VALUE]),
+                    values,
+                )
         return values
 
     def _of_lines(self, group: Group) -> str:

@@ -521,3 +521,14 @@ def test_a_modifier_on_a_slider_keeps_the_board_when_controls_is_turned_off(scen
     api.bake(ann, MAPS)
     assert np.ptp(after[1]) > 0.05
     assert measured(mouth, range(150, 160)) == pytest.approx(after, abs=0.01)
+
+
+def test_a_listeners_key_stays_on_its_frame_while_controls_is_off(scene, tmp_path):
+    ann, _, strips = dialogue(scene, tmp_path)
+    api.bake_dialogue(ALIVE)
+    pose(ann, 200, Brows=0.9)
+    api.bake_dialogue(replace(ALIVE, controls=False))
+    slide(strips[0], 17)
+    api.bake_dialogue(replace(ALIVE, controls=False))
+    api.bake_dialogue(ALIVE)
+    assert curves_of(board_of(ann))['pose.bones["Brows"].location', 0].evaluate(200) == pytest.approx(0.9)

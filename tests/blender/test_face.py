@@ -1,6 +1,7 @@
 """The rest of the face, by what the scene shows on each frame."""
 
 import math
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from bone_scenes import places, rigify_face, skinned
 from face_scenes import ALIVE, BONES, KEYS, actor, bearings, dialogue
 from lip_scenes import ARKIT, VISEMES, lips, measured
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 from rig_scenes import OCULUS, add, key, mesh, over
 from shots import add_strip, all_keys, animate, curve_of, curves_of, cut, reopen, said, shown, slide
 from spoken import line_of, monologue
@@ -18,6 +19,7 @@ from lipsync_addon.api import Face, LipSyncError, Settings, Take
 from lipsync_addon.blender import sample
 from lipsync_addon.blender.rig import end_preview, find_rig
 from lipsync_addon.blender.rig.edit import editing
+from lipsync_addon.core.timeline import Vocalisation
 from lipsync_addon.mapping.preset import Target
 from lipsync_addon.pipeline.shot import NATURAL_COLUMNS
 
@@ -278,12 +280,25 @@ def test_blinks_give_way_to_smiling_eyes_that_are_keyed_over_a_baked_emotion(sce
     strip, happy = add_strip(tmp_path, "line", seconds=10, **monologue(10)), Settings(face=Face(emotion="happy"))
     api.bake(head, strip="line", settings=happy)
     smile = curve_of(key(head, "笑い"))
-    assert 0.25 < smile.evaluate(100) < 0.5
+    assert 0.15 < smile.evaluate(100) < 0.3
     for point in smile.keyframe_points[1:-1]:
         point.co_ui.y = 1
     slide(strip, 7)
     api.bake(head, strip="line", settings=happy)
     assert min(over(FRAMES, lambda: places(head)[2, 2])) == pytest.approx(0.5, abs=0.03)
+
+
+@pytest.mark.parametrize("controls", [False, True])
+def test_an_anime_face_laughs_with_its_eyes_shut_in_an_arch(scene, controls):
+    head = mesh("Ann Head", [*OCULUS, "まばたき", "笑い", "にこり"])
+    key(head, "まばたき").data[2].co.z -= 0.5
+    key(head, "笑い").data[2].co += Vector((0.25, 0, -0.5))
+    rest = places(head)[2]
+    take = replace(SPEECH, vocalisations=(Vocalisation(3, 5, "laugh"),))
+    api.bake(head, take, settings=Settings(face=Face(), controls=controls))
+    lid = np.array(over(FRAMES, lambda: places(head)[2])) - rest
+    assert lid[FRAMES.index(96)] == pytest.approx((0.25, 0, -0.5), abs=0.02)
+    assert lid[:, 2].min() > -0.53
 
 
 @pytest.mark.parametrize("controls", [False, True])

@@ -49,6 +49,7 @@ MOUTH = (
 # With the row that each plays above 0, and the one below 0.
 FACE = {
     BLINK_SLIDER: (face.BLINK,),
+    Slider("Smiling Eyes", 1.0): (face.SMILING_EYES,),
     Slider("Brows", 0.8, -1.0): (face.BROWS_UP, face.BROWS_DOWN),
     Slider("Look Left", 0.2, -1.0): (face.LOOK_LEFT, face.LOOK_RIGHT),
     Slider("Look Up", 0.2, -1.0): (face.LOOK_UP, face.LOOK_DOWN),

@@ -29,6 +29,7 @@ LOOKS = ("look_left", "look_right", "look_up", "look_down")
 # The emotions are model-labelled mixes, judged on renders.
 RECIPES: dict[str, dict[str, float]] = {
     face.BLINK: {"blink": 1},
+    face.SMILING_EYES: {},
     face.BROWS_UP: {"inner_up": 0.85, "outer_up": 1},
     face.BROWS_DOWN: {"brow_down": 1},
     **{f"[{name}]": {name: 1} for name in (*LOOKS, "head_left", "head_down", "head_tilt")},
@@ -43,12 +44,13 @@ RECIPES: dict[str, dict[str, float]] = {
 # Names here are in lower case without separators.
 # Keys that are a row, or a part of one, as they stand: an artist's own, VRoid's and MMD's. These come before a recipe.
 READY_MADE: dict[str, list[dict[str, float]]] = {
+    face.SMILING_EYES: [{"fcleyejoy": 1}, {"笑い": 1}],
     face.BROWS_UP: [{"fclbrwsurprised": 1}, {"上": 1}, {"にこり": 1}],
     face.BROWS_DOWN: [{"fclbrwangry": 1}, {"下": 1}, {"真面目": 1}],
     EMOTION_ROWS["happy"]: [
         {"happy": 1},
         {"fclbrwjoy": 0.8, "fcleyefun": 0.5, "fclmthfun": 0.7},
-        {"にこり": 0.8, "口角上げ": 0.7, "にやり": 0.45, "笑い": 0.4},
+        {"にこり": 0.8, "口角上げ": 0.7, "にやり": 0.45, "笑い": 0.25},
         {"joy": 0.6},
     ],
     EMOTION_ROWS["sad"]: [

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.face import BLINK, EMOTION_ROWS
+from ...core.face import BLINK, EMOTION_ROWS, SMILING_EYES
 from ...core.messages import Message
 from ..bones.naming import read_name
 from ..retarget import Channels, Control, keyed_channels
@@ -58,11 +58,13 @@ class FaceRig:
 
     def response(self, control: Control, row: str) -> tuple[float, dict[str, float]]:
         """How far a row moves a control, and the share of that which a blink and the mouth each take off."""
-        amount, path, shares = control.amounts[row], _path(control), {}
+        amount, path, shares = control.amounts[row], _path(control), dict[str, float]()
+        if row == BLINK and self.has([SMILING_EYES]):
+            return amount, {SMILING_EYES: 1.0}
         if row not in EMOTION_ROWS.values() or control.channel.stepped or not path:
             return amount, {}
-        if _LIDS.search(path) and self.has([BLINK]):
-            shares[BLINK] = 1.0
+        if _LIDS.search(path):
+            shares |= {lids: 1.0 for lids in (BLINK, SMILING_EYES) if self.has([lids])}
         if not (is_clear := _CLEAR_OF_THE_LIPS.search(path)):
             shares[CLOSING] = 1.0
         if row in _WIDENING and (not is_clear or _CORNERS.search(path)):

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...core.arrays import Floats, runs
-from ...core.face import BLINK, EYES_OPEN, FULL_TURN, LOOK_LEFT, LOOK_RIGHT
+from ...core.face import BLINK, EYES_OPEN, FULL_TURN, LOOK_LEFT, LOOK_RIGHT, SMILING_EYES
 from ...core.numerics import ease
 from .context import FaceContext, Rows
 from .easing import within
@@ -42,7 +42,8 @@ def blinks(context: FaceContext, played: Rows) -> Rows:
             shape = np.where(offsets < 0, ease(1 + seconds / CLOSING), (1 - (seconds - shut) / OPENING).clip(0, 1) ** 2)
             lids[rows] = np.maximum(lids[rows], min(size, 1) * shape)
     lids = np.maximum(lids, sounds_row(context, BLINK) * min(context.face.blinks, 1))
-    return {BLINK: lids * (1 - own), EYES_OPEN: 1 - lids}
+    smiling = sounds_row(context, SMILING_EYES).clip(0, 1) * min(context.face.blinks, 1)
+    return {BLINK: lids * (1 - own), EYES_OPEN: 1 - lids, SMILING_EYES: smiling * (1 - own)}
 
 
 def _against_staring(context: FaceContext, times: Floats) -> Floats:

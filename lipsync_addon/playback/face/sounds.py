@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.face import BLINK, BROWS_DOWN, BROWS_UP, EMOTION_ROWS, FULL_TURN, HEAD_DOWN
+from ...core.face import BLINK, BROWS_DOWN, BROWS_UP, EMOTION_ROWS, FULL_TURN, HEAD_DOWN, SMILING_EYES
 from ...core.numerics import smoothed
 from ...core.timeline import Vocalisation
 from ...core.vocalisations import BREATH, MANNERS, sizes_of
@@ -13,7 +13,7 @@ from .easing import Swell, swelling
 HAPPY, SAD, ANGRY, AFRAID, SURPRISED, _ = EMOTION_ROWS.values()
 # Model-labelled, and judged on renders. The head is in degrees.
 POSES: dict[str, dict[str, float]] = {
-    "laugh": {HAPPY: 1.15, BLINK: 0.3, BROWS_UP: 0.2, HEAD_DOWN: -4},
+    "laugh": {HAPPY: 1.15, BLINK: 0.3, SMILING_EYES: 1.3, BROWS_UP: 0.2, HEAD_DOWN: -4},
     "scream": {AFRAID: 0.9, HEAD_DOWN: -6},
     "sob": {SAD: 1.1, BLINK: 0.45, HEAD_DOWN: 7},
     "sigh": {SAD: 0.3, BLINK: 0.4, BROWS_UP: 0.15, HEAD_DOWN: 5},

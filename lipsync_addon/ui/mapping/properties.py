@@ -27,6 +27,7 @@ FACE_LABELS = {
     face.BLINK: "Eyes Shut",
     face.EYES_OPEN: "Eyes Open (Drawing)",
     face.BROWS_UP: "Brows Up",
+    face.SMILING_EYES: "Smiling Eyes",
     face.BROWS_DOWN: "Brows Down",
     face.LOOK_LEFT: "Look Left",
     face.LOOK_RIGHT: "Look Right",

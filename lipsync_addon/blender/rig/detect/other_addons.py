@@ -41,11 +41,17 @@ def step_needed(character: Object, objects: Sequence[Object]) -> LipSyncError | 
             return LipSyncError(
                 "Name the Keymesh blocks of '{name}' after their mouths, such as Mouth_A", name=obj.name
             )
-    for each in expressions(objects, MOUTH_EXPRESSIONS):
-        for bind in getattr(each.place, "texture_transform_binds", ()) if each.row else ():
-            if bind.material:
-                return LipSyncError(
-                    "The vowels shift the texture of '{name}': put a Mapping node before it, and click Map Drawings",
-                    name=bind.material.name,
-                )
+    vowels = (each for each in expressions(objects, MOUTH_EXPRESSIONS) if each.row)
+    binds = {
+        each.row: bind
+        for each in vowels
+        for bind in getattr(each.place, "texture_transform_binds", ())
+        if bind.material
+    }
+    if binds:
+        return LipSyncError(
+            "The vowels shift the texture of '{name}': give it a Mapping node, and Map Drawings with the Order {order}",
+            name=next(iter(binds.values())).material.name,
+            order=" ".join(["sil", *sorted(binds, key=lambda row: tuple(binds[row].offset)[::-1])]),
+        )
     return None
