@@ -96,7 +96,7 @@ def test_a_seed_gives_another_face_and_an_edit_changes_nothing_far_from_it():
 
 
 def test_a_part_at_0_is_left_out():
-    assert set(played(seconds=5, brows=0, eyes=0, head=0)) == set(rows.PARTS["blinks"])
+    assert set(played(seconds=5, brows=0, eyes=0, head=0)) == {*rows.PARTS["blinks"], rows.SMILING_EYES}
     assert set(played(seconds=5, enabled=False, emotion="sad")) == {"[sad]"}
 
 
