@@ -1,6 +1,6 @@
 """The Python API. `read`, `play` and `write` need only numpy; the other functions need Blender."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -48,6 +48,7 @@ __all__ = [
     "bake_dialogue",
     "clear",
     "edit",
+    "make_face",
     "make_mouth",
     "play",
     "read",
@@ -206,22 +207,38 @@ def clear(character: "bpy.types.Object | str") -> int:
     return baking.clear([find_character(character)])[0]
 
 
+def make_face(
+    head: "bpy.types.Object | str",
+    *,
+    corners: Sequence[Sequence[float]] | None = None,
+    chin: Sequence[float] | None = None,
+    eye: Sequence[Sequence[float]] | None = None,
+    without: Collection[str] = (),
+    size: float = 1.0,
+) -> list[Message]:
+    """Gives a head its shape keys and teeth, and returns what there is to say. On a LipSyncError nothing has changed.
+
+    The features are found, unless the mouth's two `corners` and the `chin` are given, as points in the world, and
+    perhaps the two corners of an `eye` too. `without` names the parts to leave out.
+    """
+    from .blender import sculpt
+    from .blender.scene.lookup import find_character
+    from .sculpting.mouth import marks_from
+
+    marks = None if corners is None and chin is None and eye is None else marks_from(corners, chin, eye)
+    return sculpt.make_face(sculpt.Head(*find_character(head), sealed="cut" not in without), marks, without, size)
+
+
 def make_mouth(
     head: "bpy.types.Object | str",
     *,
     corners: Sequence[Sequence[float]] | None = None,
     chin: Sequence[float] | None = None,
 ) -> list[Message]:
-    """Gives a head its mouth shape keys, and returns what there is to say. On a LipSyncError nothing has changed.
+    """The same for the 14 visemes alone."""
+    from .sculpting.parts import PARTS
 
-    The lips are found, unless the two `corners` and the `chin` are given, as points in the world.
-    """
-    from .blender import sculpt
-    from .blender.scene.lookup import find_character
-    from .sculpting.mouth import marks_from
-
-    marks = None if corners is None and chin is None else marks_from(corners, chin)
-    return sculpt.make_mouth(sculpt.Head(*find_character(head)), marks)
+    return make_face(head, corners=corners, chin=chin, without=[part for part in PARTS if part != "visemes"])
 
 
 def _lines(

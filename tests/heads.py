@@ -1,4 +1,4 @@
-"""A simple head for the tests of Make Mouth. It faces -Y, its mouth is 0.6 wide, and its skull 2 across."""
+"""Simple heads for the tests of Make Face. Each faces -Y, its mouth is 0.6 wide, and its skull 2 across."""
 
 from typing import NamedTuple
 
@@ -70,3 +70,38 @@ def split(mesh):
 UPPER_TEETH = box((0, -0.72, LEVEL + 0.04), (0.4, 0.04, 0.12))  # they hang below the line of the lips
 LOWER_TEETH = box((0, -0.67, LEVEL - 0.06), (0.4, 0.04, 0.12))
 TONGUE = box((0, -0.42, LEVEL - 0.04), (0.3, 0.36, 0.08))
+EYE, EYE_SIZE = (0.38, 0.28), (0.17, 0.07)  # the left one's x and z, and half its width and height
+
+
+def ball(centre, radius, rings=12):
+    turn, rise = np.meshgrid(np.linspace(0, 2 * np.pi, 2 * rings, endpoint=False), np.linspace(0.01, 3.13, rings))
+    number = np.arange(turn.size).reshape(turn.shape)
+    beside = np.roll(number, -1, axis=1)
+    points = np.stack([np.sin(rise) * np.cos(turn), np.sin(rise) * np.sin(turn), np.cos(rise)], -1).reshape(-1, 3)
+    return Mesh(
+        centre + radius * points, np.stack([number[:-1], number[1:], beside[1:], beside[:-1]], -1).reshape(-1, 4)
+    )
+
+
+def scan(crease=0.05, has_eyeballs=True):
+    """One skin with no regard for the features, as a scan has. Its lips are sealed, and eyeballs sit in holes."""
+    points, faces = ball(0, 1, 72)
+    x, y, z = points.T
+    front = np.clip(-3 * y, 0, 1)
+    y -= 0.2 * front * np.exp(-((x / 0.13) ** 2) - ((z - NOSE) / 0.14) ** 2)
+    y -= 0.28 * front * np.exp(-((x / 0.5) ** 2) - ((z + 0.92) / 0.22) ** 2)
+    across = front * (1 - (x / HALF_WIDTH) ** 8).clip(0)
+    y += crease * across * (np.exp(-abs(z - LEVEL) / 0.03) * 1.6 - np.exp(-(((z - LEVEL) / 0.12) ** 2)))
+    if not has_eyeballs:
+        return Mesh(points, faces)
+    place = np.column_stack([abs(x), z]) - EYE
+    is_in = (np.hypot(*(place / EYE_SIZE).T) < 1) & (y < 0)
+    faces = faces[~is_in[faces].all(axis=1)]
+    on_rim = place[is_in] / np.hypot(*(place[is_in] / EYE_SIZE).T)[:, None] + EYE
+    x[is_in], z[is_in] = on_rim[:, 0] * np.sign(x[is_in]), on_rim[:, 1]
+    y[is_in] = -np.sqrt(1 - x[is_in] ** 2 - z[is_in] ** 2)
+    used = np.unique(faces)
+    return Mesh(points[used], np.searchsorted(used, faces))
+
+
+EYEBALLS = [ball(np.array([side * EYE[0], -0.88, EYE[1]]) * (0.94, 0.78, 0.94), 0.2) for side in (1, -1)]

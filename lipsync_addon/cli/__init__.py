@@ -6,11 +6,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ..core.messages import LipSyncError, Message
-from . import actions, bake, batch, convert, make_mouth
+from . import actions, bake, batch, convert, make_face, make_mouth
 from .options import Parser, UsageError, complain
 
 # Each has a SUMMARY, `add_arguments` and `run`.
-COMMANDS = {"bake": bake, "convert": convert, "batch": batch, "actions": actions, "make-mouth": make_mouth}
+COMMANDS = {
+    "bake": bake,
+    "convert": convert,
+    "batch": batch,
+    "actions": actions,
+    "make-face": make_face,
+    "make-mouth": make_mouth,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

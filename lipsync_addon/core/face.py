@@ -12,6 +12,8 @@ LOOK_LEFT, LOOK_RIGHT, LOOK_UP, LOOK_DOWN = "[look_left]", "[look_right]", "[loo
 # These three also go below 0, for the other way. Left is the character's own.
 HEAD_LEFT, HEAD_DOWN, HEAD_TILT = "[head_left]", "[head_down]", "[head_tilt]"
 FULL_TURN = 30.0  # degrees by which a weight of 1 turns the eyes or the head
+# The shape keys that Make Face gives a head without a neck bone.
+HEAD_KEYS = {HEAD_LEFT: "headTurnLeft", HEAD_DOWN: "headNodDown", HEAD_TILT: "headTiltLeft"}
 
 NEUTRAL = "neutral"
 EMOTIONS = ("happy", "sad", "angry", "afraid", "surprised", "disgusted")

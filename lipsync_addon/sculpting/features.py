@@ -71,7 +71,7 @@ def strangeness(points: Floats, skin: Indices, mouth: MeshMouth, has_chin: bool)
         _outside(np.log(size / width), np.log(1.4), np.log(2.7)),
         _outside(nose, 0.5, 1.1) if nose is not None else 0.5,
         _outside((points[skin[:, 0], 2].max() - middle[2]) / size, 2.8, np.inf) * 0.7,
-        _outside(float(np.median([gap.size for gap in mouth.gaps])) / width, 0, 0.3) * 0.5,
+        _outside(float(np.median([gap.size for gap in mouth.gaps] or 0)) / width, 0, 0.3) * 0.5,
     )
     return float(sum(flaws))
 

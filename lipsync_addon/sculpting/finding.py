@@ -9,19 +9,24 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
 from ..core.numerics import transformed
+from .creases import creases
+from .eyes import find_eyes
 from .features import chin_below, is_upside_down, nose_above, strangeness
 from .mouth import MeshMouth, gap_near, smoothed, triangles_near
-from .profiles import Gap, gaps_in, profile_of
+from .placing import mouth_along
+from .profiles import Gap, Profile, gaps_in, profile_of
 from .surface import Surface
-from .views import View, views_of
+from .views import SQUARE, View, views_of
 
-_PIECES_TRIED = 12
+_PIECES_TRIED, _SEALED_TRIED = 12, 3
 # How much doubt there may be.
 _PLAIN = 0.15  # to stop looking
 _ASKEW_AT = 0.3  # not to try a nod
 _SURE, _SURE_IF_ODD = 0.9, 0.65  # to go ahead without asking
 _LIKELY = 1.8  # to suggest it
 _ON_ITS_HEAD = 0.3  # added for a head that would be upside down in the world
+_EYES = 0.7  # taken off for a pair of them
+_SHARP = 0.5  # what the slope of a crease lacks of this is added
 _STEPS = 70  # sideways steps that would add up to the height from the mouth to the crown
 
 
@@ -36,27 +41,49 @@ class _Candidate(NamedTuple):
     view: View
 
 
-def find_mouth(surface: Surface, own: Mask, turn: Floats) -> Finding:
-    """Looks at the pieces with a point that is `own`. `turn` has the axes of the head's object, one to a row."""
+def find_mouth(surface: Surface, own: Mask, turn: Floats, sealed: bool = False) -> Finding:
+    """Looks at the pieces with a point that is `own`. `turn` has the axes of the head's object, one to a row.
+
+    With `sealed`, a crease will do where there is no gap, and a pair of eyes settles a doubt.
+    """
     owners = surface.pieces[surface.triangles[:, 0]]
     skins = {piece: surface.triangles[owners == piece] for piece in _largest(surface, own)}
     found: list[_Candidate] = []
-    for view in views_of(surface.points[own], turn):
+    for view in (views := views_of(surface.points[own], turn)):
         if any(each.doubt <= view.oddness + _PLAIN for each in found):
             break
         found += _candidates(surface, skins, view)
-    if not found:
-        return Finding(None, False)
-    best = min(found, key=lambda each: each.doubt)
-    if best.doubt > _ASKEW_AT:
+    if found and (best := min(found, key=lambda each: each.doubt)).doubt > _ASKEW_AT:
         frontal = min(found, key=lambda each: (each.view.oddness, each.doubt))
         for start, degrees in product((best,) if frontal is best else (best, frontal), (-30, -15, 15, 30)):
             found += _candidates(surface, {start.mouth.piece: skins[start.mouth.piece]}, start.view.nodded(degrees))
-        best = min(found, key=lambda each: each.doubt)
-    if best.doubt > _LIKELY:
+    if sealed and not _verdict(found).sure:
+        for view in (view for view in views if view.oddness <= SQUARE):
+            if not any(each.doubt <= view.oddness + _ASKEW_AT for each in found):
+                found += _sealed_candidates(surface, dict(list(skins.items())[:_SEALED_TRIED]), view)
+        found = sorted(found, key=lambda each: each.doubt)[:_SEALED_TRIED]
+        found = [each for each in found if not any(_is_under_the_nose(each, other) for other in found)]
+        found = [each._replace(doubt=each.doubt - _EYES) for each in found if _has_eyes(surface, each.mouth)] or found
+    return _verdict(found)
+
+
+def _verdict(found: list[_Candidate]) -> Finding:
+    best = min(found, key=lambda each: each.doubt, default=None)
+    if best is None or best.doubt > _LIKELY:
         return Finding(None, False)
     sure = best.doubt < (_SURE_IF_ODD if best.view.oddness else _SURE)
     return Finding(best.mouth, sure and not any(_are_rivals(best, each) for each in found))
+
+
+def _is_under_the_nose(candidate: _Candidate, other: _Candidate) -> bool:
+    """The fold there has the lips for its chin."""
+    chin, lips = candidate.mouth.chin @ candidate.view.axes, other.mouth.middle @ other.view.axes
+    return bool(other.doubt < _LIKELY and np.linalg.norm(chin - lips) < 0.6 * other.mouth.half_width)
+
+
+def _has_eyes(surface: Surface, mouth: MeshMouth) -> bool:
+    eyes = find_eyes(surface, transformed(surface.points, mouth.axes), mouth).found
+    return len(eyes) == 2 and all(eye.balls for eye in eyes)
 
 
 def _are_rivals(best: _Candidate, other: _Candidate) -> bool:
@@ -88,28 +115,49 @@ def _candidates(surface: Surface, skins: dict[int, Indices], view: View) -> Iter
                 nose_above(points, each, mouth.middle, half_width, mouth.jaw_size) for each in (skin, surface.triangles)
             )
             mouth = replace(mouth, nose=next((height for height in noses if height is not None), None))
-            doubt = strangeness(points, skin, mouth, chin is not None)
-            if view.oddness:  # what does not face the front has more to prove
-                doubt = 2 * doubt + view.oddness + is_upside_down(points, skin, mouth)
-                doubt += _ON_ITS_HEAD * (view.axes[2, 2] < -0.5)
-            yield _Candidate(doubt, mouth, view)
+            yield _Candidate(_doubt(points, skin, mouth, chin is not None, view), mouth, view)
 
 
-def _slits(points: Floats, skin: Indices, own: Floats, view: View) -> Iterator[tuple[tuple[Gap, ...], float]]:
-    """Each slit across the middle of one piece, whose points are `own`, and how far it is under the top."""
+def _sealed_candidates(surface: Surface, skins: dict[int, Indices], view: View) -> Iterator[_Candidate]:
+    points = transformed(surface.points, view.axes)
+    for piece, skin in skins.items():
+        if not (profile := _middle_profile(points, skin, points[surface.members[piece]], view)):
+            continue
+        top = points[surface.members[piece], 2].max()
+        for line, sharpness in creases(points, skin, profile, top):
+            lip = line[len(line) // 2]
+            if (chin := chin_below(points, skin, lip, np.ptp(line[:, 0]) / 2, top - lip[2])) is not None:
+                mouth = mouth_along(surface, points, view.axes, piece, line, chin)
+                yield _Candidate(_doubt(points, skin, mouth, True, view) + max(_SHARP - sharpness, 0), mouth, view)
+
+
+def _doubt(points: Floats, skin: Indices, mouth: MeshMouth, has_chin: bool, view: View) -> float:
+    doubt = strangeness(points, skin, mouth, has_chin)
+    if view.oddness:  # what does not face the front has more to prove
+        doubt = 2 * doubt + view.oddness + is_upside_down(points, skin, mouth) + _ON_ITS_HEAD * (view.axes[2, 2] < -0.5)
+    return doubt
+
+
+def _middle_profile(points: Floats, skin: Indices, own: Floats, view: View) -> Profile | None:
+    """Of one piece, whose points are `own`."""
     top, bottom, width = own[:, 2].max(), own[:, 2].min(), np.ptp(own[:, 0])
     if min(top - bottom, width) <= 1e-6 * np.ptp(own[:, 1]):
-        return
+        return None
     # The head's own middle, whatever the arms are doing. It is off by a hair so as to miss the vertices there.
     head = own[own[:, 2] >= top - 0.1 * (top - bottom), 0]
     whole = (own[:, 0].min() + own[:, 0].max()) / 2
     symmetric = abs(own[:, 0].mean() - whole) < 0.01 * width
     if view.oddness and not symmetric:
-        return
+        return None
     x = (whole if symmetric else (head.min() + head.max()) / 2) + 1e-4 * width
-    profile = profile_of(points, skin, x, top, bottom, 1200)
-    for gap in gaps_in(profile, 4, 0.15 * (top - bottom)):
-        crown = top - gap.middle[2]
+    return profile_of(points, skin, x, top, bottom, 1200)
+
+
+def _slits(points: Floats, skin: Indices, own: Floats, view: View) -> Iterator[tuple[tuple[Gap, ...], float]]:
+    """Each slit across the middle of one piece, and how far it is under the top."""
+    profile = _middle_profile(points, skin, own, view)
+    for gap in gaps_in(profile, 4, 0.15 * np.ptp(own[:, 2])) if profile else ():
+        crown = own[:, 2].max() - gap.middle[2]
         if 0.04 * crown < gap.path and gap.size < 0.4 * crown and (gaps := _slit(points, skin, gap, crown)):
             yield gaps, crown
 

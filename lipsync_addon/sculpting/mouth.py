@@ -22,14 +22,24 @@ class Marks(NamedTuple):
     corner: Point
     other_corner: Point
     chin: Point
+    eye: tuple[Point, ...] = ()  # the two corners of either eye
+
+    @classmethod
+    def of(cls, points: Any) -> "Marks":
+        first, second, chin, *eye = map(tuple, np.array(points, float).tolist())
+        return cls(first, second, chin, tuple(eye))
+
+    @property
+    def points(self) -> Floats:
+        return np.array([*self[:3], *self.eye], float)
 
 
-def marks_from(corners: Any, chin: Any) -> Marks:
+def marks_from(corners: Any, chin: Any, eye: Any = None) -> Marks:
     with suppress(TypeError, ValueError):
-        points = np.array([*corners, chin], float)
-        if points.shape == (3, 3) and (np.abs(points) < _FURTHEST).all():
-            return Marks(*map(tuple, points.tolist()))
-    raise LipSyncError("Give two corners and a chin, each as three numbers")
+        points = np.array([*corners, chin, *(() if eye is None else eye)], float)
+        if len(corners) == 2 and points.shape == (3 if eye is None else 5, 3) and (np.abs(points) < _FURTHEST).all():
+            return Marks.of(points)
+    raise LipSyncError("Give two corners and a chin, and two corners of an eye or none, each as three numbers")
 
 
 @dataclass(frozen=True)
@@ -42,6 +52,7 @@ class MeshMouth:
     gaps: tuple[Gap, ...]  # where the lips are apart along the surface; none if they are sealed
     chin: Floats  # (3,)
     nose: float | None  # the height of its tip
+    head: float = 0.0  # the size of the head above the lips, once a sculptor has measured it
 
     @property
     def line(self) -> Floats:
@@ -61,12 +72,46 @@ class MeshMouth:
         """From the lips down to the chin, or what a mouth this wide would need."""
         return max(float(self.middle[2] - self.chin[2]), 0.9 * self.half_width)
 
+    @property
+    def is_sealed(self) -> bool:
+        """Whether there is no more than a crease or a dent between the lips."""
+        return not self.gaps or bool(np.median([gap.path for gap in self.gaps]) < 2 * self.half_width)
+
+    @property
+    def size(self) -> float:
+        """What the lips' movements go by. A wide mouth must not swallow its chin, and a small one must still show."""
+        return float(np.sqrt(self.half_width * min(self.jaw_size / 1.75, 2 * self.half_width)))
+
+    @property
+    def smallness(self) -> float:
+        """1 for a person, and more for a stylised mouth, which opens further for its size and is drawn flatter."""
+        return float(np.clip(self.head / 6.6 / self.size, 1, 2.2))
+
+    @property
+    def jaw_length(self) -> float:
+        """The size of jaw that says how far back it reaches. A large head has a long one, whatever its chin."""
+        return max(self.jaw_size, 0.23 * self.head)
+
+    @property
+    def nose_height(self) -> float:
+        return 0.8 * self.jaw_size if self.nose is None else min(self.nose - self.middle[2], 1.2 * self.jaw_size)
+
+    @property
+    def arch_centre(self) -> Floats:
+        """(3,) The point behind the lips that they curve round."""
+        return np.array([self.middle[0], self.line[[0, -1], 1].mean() + 1.5 * self.half_width, self.middle[2]])
+
+    def polar(self, points: Floats) -> Floats:
+        """(N, 3) The angle about that centre from straight ahead, the distance from it, and the height."""
+        x, y, _ = (points - self.arch_centre).T
+        return np.column_stack([np.arctan2(x, -y), np.hypot(x, y), points[:, 2]])
+
     def line_at(self, x: Floats) -> Floats:
         line = self.line
         return np.column_stack([np.interp(x, line[:, 0], line[:, axis]) for axis in range(3)])
 
     def marks(self) -> Marks:
-        return Marks(*map(tuple, transformed(np.array([*self.line[[0, -1]], self.chin]), self.axes.T).tolist()))
+        return Marks.of(transformed(np.array([*self.line[[0, -1]], self.chin]), self.axes.T))
 
 
 def smoothed(lips: Floats) -> Floats:

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
-from ..core.numerics import ease
-from .influence import Bearings, reach_of
+from .influence import Bearings, lower_row, reach_of
 from .mouth import MeshMouth
 from .surface import Surface, nearest
 
@@ -28,6 +27,7 @@ class Pieces(NamedTuple):
     bearings: Bearings  # of what is soft
     on_jaw: Floats  # for the rest, its share in the jaw's swing
     tongue: Mask
+    has_teeth: bool
 
 
 def sort_pieces(surface: Surface, points: Floats, mouth: MeshMouth, on_skin: Bearings, names: Sequence[str]) -> Pieces:
@@ -42,10 +42,13 @@ def sort_pieces(surface: Surface, points: Floats, mouth: MeshMouth, on_skin: Bea
     central = np.bincount(surface.triangles[right % 3 > 0].ravel(), minlength=len(points)) > 0
     rows: list[Indices] = []
     tongue_like: list[Indices] = []
+    has_teeth = False
     for piece, members in _near_pieces(surface, points, mouth):
         own, name = points[members], names[piece]
         teeth = _TEETH.search(name)
-        if not _is_inside(own, mouth, front, bool(teeth or _TONGUE.search(name))):
+        is_inside = _is_inside(own, mouth, front, bool(teeth or _TONGUE.search(name)))
+        has_teeth |= is_inside and own[:, 1].min() < mouth.middle[1] + mouth.size and not _TONGUE.search(name)
+        if not is_inside:
             soft[members] = bool(_BEARD.search(name)) or _lies_on(own, points[skin], mouth)
         elif _TONGUE.search(name) and not teeth:
             on_jaw[members], tongue[members] = 1, True
@@ -58,7 +61,7 @@ def sort_pieces(surface: Surface, points: Floats, mouth: MeshMouth, on_skin: Bea
             on_jaw[members] = 1
         else:
             rows.append(members)
-    for members, share in zip(rows, _rows_on_jaw([points[members] for members in rows], mouth), strict=True):
+    for members, share in zip(rows, _rows_on_jaw(surface, points, rows, mouth), strict=True):
         on_jaw[members] = share
     if tongue_like and not tongue.any():
         # Lower teeth in one piece with their tongue look like one too, but lie behind no other teeth.
@@ -69,18 +72,14 @@ def sort_pieces(surface: Surface, points: Floats, mouth: MeshMouth, on_skin: Bea
     roots[worn, 2] = np.maximum(points[worn, 2], mouth.chin[2])
     under = skin[nearest(roots[worn], points[skin])[0]]
     side[worn], distance[worn] = side[under], distance[under]
-    return Pieces(soft, roots, Bearings(side, distance), on_jaw, tongue)
+    return Pieces(soft, roots, Bearings(side, distance, on_skin.teeth), on_jaw, tongue, bool(has_teeth))
 
 
 def _near_pieces(surface: Surface, points: Floats, mouth: MeshMouth) -> list[tuple[int, Indices]]:
-    order = np.argsort(surface.pieces, kind="stable")
-    counts = np.bincount(surface.pieces)
-    starts = np.cumsum(counts) - counts
-    offset = (points - mouth.middle)[order]
-    near = np.minimum.reduceat(np.linalg.norm(offset, axis=1), starts) < 2 * mouth.jaw_size
-    near &= np.maximum.reduceat(offset[:, 2], starts) < 2.5 * mouth.jaw_size
+    near = np.bincount(surface.pieces, np.linalg.norm(points - mouth.middle, axis=1) < 2 * mouth.jaw_size) > 0
+    near &= surface.boxes(points)[1][:, 2] < mouth.middle[2] + 2.5 * mouth.jaw_size
     near[mouth.piece] = False
-    return [(piece, order[starts[piece] : starts[piece] + counts[piece]]) for piece in np.flatnonzero(near).tolist()]
+    return [(piece, surface.members[piece]) for piece in np.flatnonzero(near).tolist()]
 
 
 def _front(skin: Floats, mouth: MeshMouth) -> Floats:
@@ -131,9 +130,9 @@ def _is_like_a_tongue(points: Floats, central: Mask, mouth: MeshMouth) -> bool:
     )
 
 
-def _rows_on_jaw(pieces: list[Floats], mouth: MeshMouth) -> list[Floats | float]:
+def _rows_on_jaw(surface: Surface, points: Floats, rows: list[Indices], mouth: MeshMouth) -> list[Floats | float]:
     """Teeth go with the jaw if they are under the bite. A piece on both sides of it, such as a bag, is stretched."""
-    if not pieces:
+    if not (pieces := [points[members] for members in rows]):
         return []
     everything, level = np.vstack(pieces), mouth.middle[2]
     # The bite slopes: at each depth it is midway between the highest and the lowest.
@@ -143,12 +142,12 @@ def _rows_on_jaw(pieces: list[Floats], mouth: MeshMouth) -> list[Floats | float]
     two_rows = min(high[0] - level, level - low[0]) > 0.25 * (high[0] - low[0])
     bite = (low + high) / 2 if two_rows else np.full(5, level)
     shares: list[Floats | float] = []
-    for piece in pieces:
+    for members, piece in zip(rows, pieces, strict=True):
         under = np.interp(piece[:, 1], depths, bite) - piece[:, 2]
         front = under[piece[:, 1] <= piece[:, 1].min() + 0.15 * np.ptp(piece[:, 1])]
         if min(front.max(), -front.min()) > 0.36 * np.ptp(front) and np.ptp(front) > 0.6 * (high - low)[0]:
-            blend = 0.05 * mouth.half_width + 0.15 * np.maximum(piece[:, 1] - mouth.line[0, 1], 0)
-            shares.append(ease(under, -blend, blend))
+            own = surface.triangles[surface.pieces[surface.triangles[:, 0]] == surface.pieces[members[0]]]
+            shares.append(lower_row(piece, np.searchsorted(members, own), under, min(mouth.size, np.ptp(under))))
         else:
             shares.append(float(front.max() + front.min() > 0))
     return shares

@@ -1,5 +1,7 @@
 """The mouth between the corners that an artist has placed."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
@@ -7,7 +9,7 @@ from ..core.messages import LipSyncError
 from ..core.numerics import transformed, unit
 from .features import nose_above
 from .mouth import Marks, MeshMouth, gap_near, smoothed, triangles_near
-from .profiles import profile_of
+from .profiles import gaps_in, profile_of
 from .surface import Surface, nearest
 
 _SLICES = 17
@@ -16,7 +18,7 @@ _DETOUR = 1.35  # where the artist says that there is a mouth, a dent will do
 
 def placed_mouth(surface: Surface, own: Mask, turn: Floats, marks: Marks) -> MeshMouth:
     """`own` and `turn` are as for `find_mouth`."""
-    given = np.array(marks, float)
+    given = marks.points[:3]
     across, down = given[1] - given[0], given[2] - given[:2].mean(axis=0)
     width = float(np.linalg.norm(across))
     if not np.linalg.norm(np.cross(across, down)) > 0.05 * max(width**2, 0.2 * float(down @ down)):
@@ -29,12 +31,22 @@ def placed_mouth(surface: Surface, own: Mask, turn: Floats, marks: Marks) -> Mes
     drop = middle[2] - chin[2]
     mine = surface.triangles[(np.bincount(surface.pieces, own) > 0)[surface.pieces[surface.triangles[:, 0]]]]
     piece = _skin(points, mine, surface.pieces, np.array([first, second, chin]), max(width, drop))
-    skin = triangles_near(points, mine[surface.pieces[mine[:, 0]] == piece], middle, width, 2 * drop)
+    return mouth_along(surface, points, axes, piece, np.array([first, second]), chin)
 
-    reach = min(0.45 * drop, 0.35 * width)
+
+def mouth_along(surface: Surface, points: Floats, axes: Floats, piece: int, line: Floats, chin: Floats) -> MeshMouth:
+    """The lips or the crease near a (K, 3) line from corner to corner. All are in these `axes`."""
+    first, second = line[[0, -1]]
+    middle, width = (first + second) / 2, second[0] - first[0]
+    drop = middle[2] - chin[2]
+    skin = triangles_near(
+        points, surface.triangles[surface.pieces[surface.triangles[:, 0]] == piece], middle, width, 2 * drop
+    )
+    reach = min(0.45 * drop, (0.35 if len(line) == 2 else 0.15) * width)
     lips, gaps = [np.array([first, first])], []
     for share in np.linspace(0, 1, _SLICES + 2)[1:-1] + 1e-4:
-        x, y, z = first + share * (second - first)
+        x = first[0] + share * width
+        y, z = (np.interp(x, line[:, 0], line[:, axis]) for axis in (1, 2))
         profile = profile_of(points, skin, x, z + reach, z - reach, 33).points
         front = np.array([x, np.quantile(profile[:, 1], 0.2) if len(profile) else y, z])
         if gap := gap_near(points, skin, front, reach, min(0.7 * width, drop), _DETOUR):
@@ -47,6 +59,29 @@ def placed_mouth(surface: Surface, own: Mask, turn: Floats, marks: Marks) -> Mes
     lips.append(np.array([second, second]))
     nose = nose_above(points, surface.triangles, lips[len(lips) // 2][0], width / 2, max(drop, 0.45 * width))
     return MeshMouth(axes, piece, smoothed(np.array(lips)), tuple(gaps), chin, nose)
+
+
+def cut_mouth(surface: Surface, points: Floats, piece: int, sealed: MeshMouth) -> MeshMouth:
+    """The mouth once it has been cut along its line. A dent around that is no gap between the lips."""
+    skin = triangles_near(
+        points,
+        surface.triangles[surface.pieces[surface.triangles[:, 0]] == piece],
+        sealed.middle,
+        2 * sealed.half_width,
+        sealed.jaw_size,
+    )
+    places, reach = sealed.line[1:-1] + 1e-4 * sealed.half_width, 0.15 * sealed.half_width
+    slices = (profile_of(points, skin, x, z + reach, z - reach, 96) for x, _, z in places)
+    gaps = (
+        gap
+        for profile in slices
+        for gap in gaps_in(profile, 1, reach / 3)
+        if np.isinf(gap.path) or gap.path > 8 * reach
+    )
+    if not (found := tuple(gaps)):
+        return replace(sealed, piece=piece, gaps=())
+    ends = np.array([sealed.lips[0], *(gap.ends for gap in found), sealed.lips[-1]])
+    return replace(sealed, piece=piece, lips=smoothed(ends.mean(axis=1, keepdims=True).repeat(2, axis=1)), gaps=found)
 
 
 def _axes(points: Floats, turn: Floats, marks: Floats) -> Floats:

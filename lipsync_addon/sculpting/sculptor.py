@@ -1,70 +1,86 @@
-"""How far the pose of each viseme moves every point of a head."""
+"""How far each shape moves every point of a head."""
 
-from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.mouth.movements import TONGUE_OUT
-from ..core.mouth.poses import POSES
+from ..core.face import FULL_TURN, HEAD_KEYS
 from ..core.numerics import ease, transformed
-from ..core.visemes import TONGUE_UP
-from .influence import Weights, bearings_on_skin, hinge_of, weights_of
+from .eyes import Eyes, find_eyes
+from .influence import hinge_of
+from .lower_face import LowerFace
 from .mouth import MeshMouth
-from .pieces import sort_pieces
 from .surface import Surface
+from .unfolding import normals_of, unfolded
+from .upper_face import EyeRegion
 
-# How much of a gap at rest each shape closes, where that is not half.
-_SHUT = {"PP": 1.05, "FF": 0.8, "ou": 0.7, "aa": 0.3, "E": 0.3, "ih": 0.3, TONGUE_UP: 0.0}
-# Skin takes a pose somewhat otherwise than bones do. These shares are fitted to two artists' visemes.
-_SIZE, _JAW, _POUT, _SLIDE, _LIFT = 0.9, 1.1, 0.25, 0.35, 0.8
-_TONGUE_RISE = 1.8  # its weight falls off behind the tip; it never sinks, since it lies on the floor of the mouth
+AROUND_THE_EYES = ("eye", "brow", "cheekSquint")
 
 
 class Sculptor:
-    """Poses one mouth."""
+    """Poses one face. `names` has for each piece of the surface the name of its object."""
 
-    def __init__(self, surface: Surface, mouth: MeshMouth, names: Sequence[str]) -> None:
-        """`names` has for each piece of the surface the name of its object."""
-        points = transformed(surface.points, mouth.axes)
-        skin = surface.triangles[surface.pieces[surface.triangles[:, 0]] == mouth.piece]
-        pieces = sort_pieces(surface, points, mouth, bearings_on_skin(points, skin, mouth), names)
-        weights = weights_of(pieces.roots, pieces.bearings, mouth)
-        jaw = np.where(pieces.soft, weights.jaw, pieces.on_jaw)
-        moving = np.flatnonzero((jaw > 0) | (pieces.soft & (weights.around > 0)))
-        self.mouth, self._surface, self._moving, self._points = mouth, surface, moving, points[moving]
-        self._weights = Weights(jaw[moving], *((weight * pieces.soft)[moving] for weight in weights[1:]))
-        self._tip, self._tip_to_lips = np.zeros(len(moving)), np.zeros(3)
-        if (tongue := pieces.tongue[moving]).any():
-            depth = self._points[tongue, 1]
-            self._tip[tongue] = ease(depth, depth.min() + 0.7 * np.ptp(depth) + 1e-9 * mouth.half_width, depth.min())
-            tip = self._points[tongue][self._tip[tongue] > 0.95]
-            self._tip_to_lips[1:] = (mouth.middle - (0, tip[:, 1].min(), tip[:, 2].mean()))[1:]
-            self._tip_to_lips = np.clip(self._tip_to_lips, -0.8 * mouth.half_width, 0.4 * mouth.half_width)
+    def __init__(self, surface: Surface, mouth: MeshMouth, names: list[str], eye_corners: Floats | None = None) -> None:
+        self.surface, self._eye_corners = surface, eye_corners
+        self.points = transformed(surface.points, mouth.axes)
+        x, _, z = (self.points[surface.members[mouth.piece]] - mouth.middle).T
+        width = np.ptp(x[(z > -mouth.jaw_size) & (z < z.max() / 2 + mouth.size)])  # which is less under a tall hat
+        self.mouth = replace(mouth, head=float(min(z.max(), width)))
+        self.lower = LowerFace(surface, self.points, self.mouth, names)
 
-    def offsets(self, shape: str) -> Floats:
+    @cached_property
+    def eyes(self) -> Eyes:
+        corners = None if self._eye_corners is None else transformed(self._eye_corners, self.mouth.axes)
+        return find_eyes(self.surface, self.points, self.mouth, corners)
+
+    @cached_property
+    def eye_regions(self) -> dict[str, EyeRegion]:
+        """Both sides have the eye of a cyclops."""
+        right, left = self.eyes.found[0], self.eyes.found[-1]
+        sides = {"Left": (left, 1), "Right": (right, -1)}
+        return {name: EyeRegion(self.surface, self.points, self.eyes, *each) for name, each in sides.items()}
+
+    def offsets(self, shape: str, size: float = 1.0) -> Floats:
         """(N, 3) How far each vertex that the surface was made from moves."""
-        mouth, weights, pose = self.mouth, self._weights, POSES[shape]
-        width = mouth.half_width
-        # A wide mouth over a small chin must not swallow it, and a small mouth in a large face must still show.
-        unit = 2 * _SIZE * float(np.sqrt(width * min(mouth.jaw_size / 1.75, 2 * width)))
-        across = (self._points[:, 0] - mouth.middle[0]) / width
-        corners = np.minimum(across**2, 1) * weights.around
-        forwards, upwards = np.outer(pose.upper, weights.upper) + np.outer(pose.lower, weights.lower)
-        # The lips pull the skin along, and the corners slide round the teeth: forwards as they come in.
-        forwards += _POUT * (pose.upper[0] + pose.lower[0]) * weights.around - _SLIDE * pose.widen * corners
-        forwards -= 0.9 * max(_JAW * pose.drop + pose.upper[1] - pose.lower[1], 0) * weights.sinking
-        upwards += _LIFT * pose.corners[1] * corners + _TONGUE_RISE * max(pose.tongue[1], 0) * self._tip
-        sideways = _SIZE * width * pose.widen * across.clip(-1, 1) * weights.around
-        closing = _SHUT.get(shape, 0.5) * weights.closing
-        moved = self._points + np.column_stack([sideways, -unit * forwards, unit * upwards + closing])
-        moved += pose.tongue[0] / POSES[TONGUE_OUT].tongue[0] * self._tip[:, None] * self._tip_to_lips
+        return transformed(self.local_offsets(shape, size), self.mouth.axes.T)[self.surface.joined]
 
-        hinge = hinge_of(mouth)
-        angle = weights.jaw * _JAW * pose.drop * unit / (hinge[1] - mouth.middle[1])
-        y, z = moved[:, 1] - hinge[1], moved[:, 2] - hinge[2]
-        moved[:, 1] += y * (np.cos(angle) - 1) - z * np.sin(angle)
-        moved[:, 2] += y * np.sin(angle) + z * (np.cos(angle) - 1)
-        offsets = np.zeros_like(self._surface.points)
-        offsets[self._moving] = transformed(moved - self._points, mouth.axes.T)
-        return np.asarray(offsets[self._surface.joined])
+    def local_offsets(self, shape: str, size: float = 1.0) -> Floats:
+        """(V, 3) In the face's axes."""
+        if shape in HEAD_KEYS.values():
+            return self.head_turn(shape, self.points)
+        offsets, pinned = np.zeros_like(self.points), np.zeros(len(self.points), bool)
+        if not shape.startswith(AROUND_THE_EYES):
+            offsets[self.lower.moving] = self.lower.offsets(shape, size)
+        for side, region in self.eye_regions.items() if shape.startswith(AROUND_THE_EYES) else ():
+            if shape.endswith(side) or not shape.endswith(tuple(self.eye_regions)):
+                offsets[region.moving] += region.offsets(shape.removesuffix(side), size) * len(self.eyes.found) / 2
+                pinned[region.moving] |= region.on_the_edge & shape.startswith("eyeBlink")
+        under = self.local_offsets("jawOpen", size) if shape == "mouthClose" else 0  # it is never used without that
+        return unfolded(self.points, self.surface.triangles, self._normals, offsets + under, pinned) - under
+
+    def on_jaw(self, shape: str, points: Floats, share: Floats, is_tongue: bool, size: float = 1.0) -> Floats:
+        """The same for other points, which have this share in the jaw's swing."""
+        if shape in HEAD_KEYS.values():
+            return self.head_turn(shape, points)
+        if shape.startswith(AROUND_THE_EYES):
+            return np.zeros_like(points)
+        return self.lower.on_jaw(shape, points, share, np.full(len(points), is_tongue), size)
+
+    def head_turn(self, shape: str, points: Floats) -> Floats:
+        """Along the tangent, so that a key below 0 turns the other way. The neck takes it up under the jaw."""
+        mouth, hinge = self.mouth, hinge_of(self.mouth)
+        size = mouth.jaw_length
+        pivot = np.array([hinge[0], mouth.middle[1] + 2.3 * size, mouth.middle[2]])
+        behind = (points[:, 1] - mouth.chin[1]) / size
+        share = ease(points[:, 2] - mouth.chin[2] - 0.25 * size * (behind - 1).clip(0, 4), -1.3 * size, -0.2 * size)
+        share *= ease(behind, 8, 5.5)  # an animal's body is behind its head
+        if self.points[:, 2].min() > mouth.chin[2] - 0.5 * size:
+            share[:] = 1  # there is no neck
+        axis = dict(zip(HEAD_KEYS.values(), np.eye(3)[[2, 0, 1]], strict=True))[shape]
+        return np.asarray(np.cross(np.radians(FULL_TURN) * axis, points - pivot) * share[:, None])
+
+    @cached_property
+    def _normals(self) -> Floats:
+        return normals_of(self.points, self.surface.triangles)

@@ -22,7 +22,18 @@ class Surface:
     @cached_property
     def pieces(self) -> Indices:
         """(V,) The connected piece of each point, numbered from 0."""
-        return _connected(len(self.points), _half_edges(self.triangles))
+        return connected(len(self.points), _half_edges(self.triangles))
+
+    @cached_property
+    def members(self) -> list[Indices]:
+        """The points of each piece."""
+        return np.split(np.argsort(self.pieces, kind="stable"), np.cumsum(np.bincount(self.pieces))[:-1])
+
+    def boxes(self, points: Floats) -> tuple[Floats, Floats]:
+        """(P, 3) The least and the most of each piece's points, which may be in other axes."""
+        counts, ordered = np.bincount(self.pieces), points[np.argsort(self.pieces, kind="stable")]
+        starts = np.cumsum(counts) - counts
+        return np.minimum.reduceat(ordered, starts), np.maximum.reduceat(ordered, starts)
 
 
 def stitched(points: Floats, triangles: Indices) -> Surface:
@@ -37,7 +48,7 @@ def stitched(points: Floats, triangles: Indices) -> Surface:
     pairs = pairs[~_are_cuts(edges, rim, pairs, len(points))]
     first, second = edges[pairs[:, 0]], edges[pairs[:, 1]]
     second = np.where(place[first[:, :1]] == place[second[:, :1]], second, second[:, ::-1])
-    joined = _connected(len(points), np.column_stack([first.ravel(), second.ravel()]))
+    joined = connected(len(points), np.column_stack([first.ravel(), second.ravel()]))
     return Surface(points[np.unique(joined, return_index=True)[1]], joined[triangles], joined)
 
 
@@ -79,13 +90,13 @@ def _facing_pairs(edges: Indices, corners: Floats, count: int) -> Indices:
 
 def _are_cuts(edges: Indices, rim: Indices, pairs: Indices, count: int) -> Mask:
     """(P,) Whether a pair is in a rim that closes on nothing but itself: ripped lips, not the edge of a UV island."""
-    loops = _connected(count, edges[rim])
+    loops = connected(count, edges[rim])
     first, second = loops[edges[pairs, 0]].T
     closed_on_itself = 2 * np.bincount(first[first == second], minlength=count)
     return np.asarray((closed_on_itself == np.bincount(loops[edges[rim, 0]], minlength=count))[first])
 
 
-def _connected(count: int, edges: Indices) -> Indices:
+def connected(count: int, edges: Indices) -> Indices:
     """Connected components by hooking and pointer jumping (Shiloach and Vishkin)."""
     root = np.arange(count)
     first, second = edges.T

@@ -16,13 +16,13 @@ class View(NamedTuple):
         return View(np.array([[1, 0, 0], [0, cos, sin], [0, -sin, cos]]) @ self.axes, _ASKEW)
 
 
-_SQUARE, _ASKEW = 0.15, 0.3
+SQUARE, _ASKEW = 0.15, 0.3
 
 
 def views_of(points: Floats, turn: Floats) -> list[View]:
     """The likeliest first. `turn` has the axes of the head's object."""
     views = [View(turn, 0), View(np.eye(3), 0)]
-    bases = [(np.roll(axes, shift, axis=0), _SQUARE) for axes in (turn, np.eye(3)) for shift in range(3)]
+    bases = [(np.roll(axes, shift, axis=0), SQUARE) for axes in (turn, np.eye(3)) for shift in range(3)]
     # The normal of a plane of symmetry is a principal axis: this finds a head whose turn has been applied.
     centred = points - points.mean(axis=0)
     for across in np.linalg.eigh(np.einsum("ni,nj->ij", centred, centred))[1].T:

@@ -14,11 +14,11 @@ from .cues import operators as cue_operators
 from .mapping import drawings, presets, preview, properties
 from .mapping import operators as mapping_operators
 from .mapping import panel as mapping_panel
-from .sculpt import operator as make_mouth
+from .sculpt import operator as make_face
 
 # Each class of these modules whose name begins with LIPSYNC_ is registered.
 _MODULES = (
-    *(operators, polish, files, dialogue, controls, make_mouth),
+    *(operators, polish, files, dialogue, controls, make_face),
     *(cue_operators, words, vocalisations, gestures, voices, edit_mode, band_input),
     *(mapping_operators, drawings, preview, presets, mapping_panel),
 )

@@ -1,4 +1,4 @@
-"""Make Mouth on objects: what the scene then evaluates to, and what is refused."""
+"""`make_mouth` on objects: what the scene then evaluates to, and what is refused."""
 
 import bpy
 import heads
@@ -7,6 +7,7 @@ import pytest
 from heads import CHIN, CORNERS, HALF_WIDTH, LOWER_TEETH, TONGUE, UPPER_TEETH, head, lips
 from mathutils import Euler, Matrix
 from rig_scenes import add, armature, key
+from sculpt_scenes import model, names, seen
 
 from lipsync_addon import api
 from lipsync_addon.blender import sample
@@ -19,19 +20,6 @@ UPPER, LOWER = lips()[:2]
 AA = api.Take(cues=(api.Cue(0, 1, "aa"),))
 
 
-def model(name="Head", mesh=None, parent=None):
-    mesh = mesh or head()
-    data = bpy.data.meshes.new(name)
-    data.from_pydata(mesh.points.tolist(), [], mesh.faces.tolist())
-    obj = bpy.context.view_layer.objects.active = add(name, data, parent)
-    return obj
-
-
-def seen(obj):
-    shown = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    return np.array([shown.matrix_world @ vertex.co for vertex in shown.data.vertices])
-
-
 def motion(obj, shape="aa", lead=None):
     rest, block = seen(obj), key(lead or obj, f"viseme_{shape}")
     block.value = 1
@@ -40,15 +28,11 @@ def motion(obj, shape="aa", lead=None):
     return moved
 
 
-def names(obj):
-    return obj.data.shape_keys.key_blocks.keys() if obj.data.shape_keys else []
-
-
 @pytest.mark.every_version
 def test_the_keys_are_found_rest_at_zero_and_bake():
     obj = model()
     rest = seen(obj)
-    assert str(api.make_mouth("Head")[0]) == "Made 14 mouth shapes on Head"
+    assert str(api.make_mouth("Head")[0]) == "Made 14 shapes on Head"
     assert seen(obj) == pytest.approx(rest)
     assert set(find_rig(obj, columns=SHAPES).unmatched) == set()
     api.bake(obj, AA)
@@ -191,8 +175,8 @@ def test_what_cannot_be_done_is_said_and_nothing_changes(mesh, prepare, reason):
     if prepare:
         prepare(obj)
     before = names(obj)
-    with pytest.raises(RuntimeError, match=reason):
-        bpy.ops.lipsync.make_mouth()
+    with pytest.raises(api.LipSyncError, match=reason):
+        api.make_mouth(obj)
     assert names(obj) == before
 
 

@@ -145,7 +145,7 @@ def test_installed_command_makes_a_mouth(blender, tmp_path):
     new_file()
     add("Head", bpy.data.meshes.new("Head")).data.from_pydata(bare.points.tolist(), [], bare.faces.tolist())
     bpy.ops.wm.save_as_mainfile(filepath=str(blend), copy=True)
-    blender("--command", "lipsync", "make-mouth", "--blend", blend, "--object", "Head", "--output", output)
+    blender("--command", "lipsync", "make-face", "--blend", blend, "--object", "Head", "--output", output)
     bpy.ops.wm.open_mainfile(filepath=str(output))
     upper, lower = (bpy.data.shape_keys[0].key_blocks["viseme_aa"].data[vertex].co for vertex in lips()[:2])
     assert upper.z - lower.z > 0.5 * HALF_WIDTH

@@ -2,9 +2,9 @@
 
 import pytest
 
+from lipsync_addon.core.arkit import BLEND_SHAPES
 from lipsync_addon.core.face import BLINK, BROWS_UP, EMOTION_ROWS, EYES_OPEN, LOOK_LEFT
 from lipsync_addon.core.messages import LipSyncError
-from lipsync_addon.formats.parsing.arkit import BLEND_SHAPES
 from lipsync_addon.mapping.detect import Holder
 from lipsync_addon.mapping.face.detect import detect_face
 from lipsync_addon.mapping.preset import LAYER, SHAPE_KEY, Preset, Target

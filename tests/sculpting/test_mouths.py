@@ -6,7 +6,6 @@ import pytest
 from heads import CHIN, CORNERS, HALF_WIDTH, LOWER_TEETH, NOSE, TONGUE, UPPER_TEETH, Mesh, box, head, joined, lips
 
 from lipsync_addon.core.messages import LipSyncError
-from lipsync_addon.core.mouth.poses import POSES
 from lipsync_addon.core.visemes import SHAPES, TONGUE_UP
 from lipsync_addon.sculpting.finding import find_mouth
 from lipsync_addon.sculpting.mouth import Marks
@@ -56,13 +55,14 @@ def test_lips_part_narrow_widen_and_meet(gap, bag):
     assert -0.12 * HALF_WIDTH < opening["PP"] <= 0
     assert width["ou"] < width["oh"] < 0.85
     assert width["ih"] > 1.1
-    assert shapes["aa"][upper, 2] >= -0.15 * gap
+    assert shapes["aa"][upper, 2] >= -0.2 * gap - 0.01 * HALF_WIDTH
 
 
-def test_the_shapes_have_the_width_of_their_poses_and_the_tongue_shows_for_th(plain):
+def test_spread_sounds_widen_rounded_ones_narrow_and_the_tongue_shows_for_th(plain):
     _, _, right, left = lips(bag=True)
-    widening = [(plain[shape][right, 0] - plain[shape][left, 0]) / (2 * HALF_WIDTH) for shape in SHAPES]
-    assert widening == pytest.approx([POSES[shape].widen for shape in SHAPES], abs=0.05)
+    widening = {shape: (plain[shape][right, 0] - plain[shape][left, 0]) / (2 * HALF_WIDTH) for shape in SHAPES}
+    assert min(widening[shape] for shape in ("SS", "E", "ih")) > 0.05
+    assert max(widening[shape] for shape in ("CH", "RR", "oh", "ou")) < -0.05
     shapes = shapes_of(joined(UPPER_TEETH, LOWER_TEETH, TONGUE, head()))
     forwards = {shape: -shapes[shape][16:24, 1].min() for shape in SHAPES}
     assert max(forwards, key=forwards.get) == "TH"

@@ -1,4 +1,4 @@
-"""Run in the real window by test_window.py: Make Mouth by clicks. A last argument names a folder for pictures."""
+"""Run in the real window by test_window.py: Make Face by clicks. A last argument names a folder for pictures."""
 
 import sys
 from pathlib import Path
@@ -8,8 +8,8 @@ import window as w
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler, Vector
 
-# Suzanne's mouth is only a dent, so it has to be placed.
-MARKS = ((-0.12, -0.72, -0.79), (0.12, -0.72, -0.79), (0, -0.64, -0.95))
+# Where Suzanne's mouth is found, roughly.
+MARKS = ((-0.17, -0.71, -0.8), (0.17, -0.71, -0.8), (0, -0.64, -0.95))
 LIP = Vector((0, -0.69, -0.875))
 
 
@@ -29,7 +29,8 @@ def point_at(place):
 
 
 def place():
-    yield from w.click("lipsync.make_mouth")
+    with w.inside("VIEW_3D"):
+        bpy.ops.lipsync.make_face("INVOKE_DEFAULT", True, place=True)
     for mark in MARKS:
         yield from point_at(mark)
         yield from w.press("LEFTMOUSE")
@@ -49,7 +50,7 @@ def turns():
     yield from place()
     if sys.argv[-1] != "--":
         yield from w.settle()
-        w.screenshot(Path(sys.argv[-1], "make-mouth.png"), w.area("VIEW_3D"))
+        w.screenshot(Path(sys.argv[-1], "make-face.png"), w.area("VIEW_3D"))
     opened = lower_lip()
     assert opened < rest - 0.02, "no preview"
     yield from w.press("TAB")
@@ -63,6 +64,10 @@ def turns():
     assert lower_lip() == rest
     yield from w.press("Z", ctrl=True)
     assert not monkey().data.shape_keys, "one undo did not take the keys away"
+    assert bpy.data.objects.keys() == ["Suzanne"]
+    assert len(monkey().data.vertices) == 507
+    yield from w.click("lipsync.make_face")
+    assert "Tongue" in bpy.data.objects, "one click made no face"
     print("all clicked")
 
 

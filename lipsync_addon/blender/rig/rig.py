@@ -123,7 +123,7 @@ def _nothing_matches(character: Object, found: Found, columns: Sequence[str]) ->
         )
     if not keys and all(target.kind == SHAPE_KEY for target in asked):
         return LipSyncError(
-            "'{name}' has no shape keys: use Make Mouth, or map bone poses or drawings under Mapping",
+            "'{name}' has no shape keys: use Make Face, or map bone poses or drawings under Mapping",
             name=character.name,
         )
     if found.asked and not found.mapping.visemes.keys() & SHAPES:

@@ -1,6 +1,6 @@
-"""Make Mouth: reads a head for `sculpting`, and writes the shapes that come back as shape keys."""
+"""Make Face: reads a head for `sculpting`, and writes the shapes that come back as shape keys."""
 
 from .head import Head
-from .making import make_mouth
+from .making import make_face
 
-__all__ = ["Head", "make_mouth"]
+__all__ = ["Head", "make_face"]

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Mask
 from ...core.messages import LipSyncError, Message
 from ...core.numerics import transformed
 from ...sculpting.finding import Finding, find_mouth
 from ...sculpting.mouth import Marks, MeshMouth
-from ...sculpting.placing import placed_mouth
+from ...sculpting.placing import cut_mouth, placed_mouth
 from ...sculpting.sculptor import Sculptor
 from ...sculpting.surface import nearest, stitched
 from ..rig import character_of, parts
@@ -23,23 +23,26 @@ _REBUILDING = ("REMESH", "SKIN")
 
 
 class Head:
-    def __init__(self, scene: Scene, obj: Object, whole: bool = False) -> None:
+    def __init__(self, scene: Scene, obj: Object, whole: bool = False, sealed: bool = True) -> None:
         """`obj` is the head's mesh, or an armature or empty that stands for all the meshes of its character.
 
-        With `whole`, a mesh stands for its children too.
+        With `whole`, a mesh stands for its children too. With `sealed`, lips are found by a crease too.
         """
         for layer in scene.view_layers:
             layer.update()  # a script may have just moved something
         own = [obj] if obj.type == "MESH" and not whole else [each for each in parts(obj) if each.type == "MESH"]
-        self.obj, self.character = obj, parts(character_of(obj))
+        self.obj, self.character, self._sealed = obj, parts(character_of(obj)), sealed
         meshes = dict.fromkeys([*own, *(each for each in self.character if each.type == "MESH")])
         if any(each.mode == "EDIT" for each in meshes):
             raise LipSyncError("Go to Object Mode first")
         meshes |= dict.fromkeys(each for each in scene.objects if each not in meshes and _is_loose_in(each, own))
+        self._read(list(meshes), own)
+
+    def _read(self, meshes: list[Object], own: list[Object]) -> None:
         self.parts = [part for each in meshes if (part := read_part(each))]
         self._own_parts = [part for part in self.parts if part.obj in own]
         if not self._own_parts:
-            raise LipSyncError("'{name}' has no mesh to make a mouth on", name=obj.name)
+            raise LipSyncError("'{name}' has no mesh to make a face on", name=self.obj.name)
         sizes = [len(part.points) for part in self.parts]
         self._starts = np.cumsum([0, *sizes])
         self._points = np.vstack([part.points for part in self.parts])
@@ -52,15 +55,20 @@ class Head:
 
     @cached_property
     def finding(self) -> Finding:
-        return find_mouth(self._surface, self._own, self._turn)
+        return find_mouth(self._surface, self._own, self._turn, self._sealed)
+
+    def read_again(self, mouth: MeshMouth) -> MeshMouth:
+        """Once the lips have been cut."""
+        objects, (first, *_) = [part.obj for part in self.parts], np.flatnonzero(self._in_piece(mouth.piece))
+        owner, index = self._owners[first], first - self._starts[self._owners[first]]
+        self._read(objects, [part.obj for part in self._own_parts])
+        piece, points = self._surface.pieces[self._surface.joined[self._starts[owner] + index]], self._surface.points
+        return cut_mouth(self._surface, transformed(points, mouth.axes), piece, mouth)
 
     def mouth(self, marks: Marks | None) -> MeshMouth:
         """The one at marks in the world, as the head is posed, or else the one that is surely there."""
         if marks:
-            seen = np.array(marks, float)
-            poses = np.linalg.pinv(self._poses[nearest(seen, self.posed_points)[0]])
-            at_rest = (tuple(transformed(mark, pose)) for mark, pose in zip(seen, poses, strict=True))
-            return placed_mouth(self._surface, self._own, self._turn, Marks(*at_rest))
+            return placed_mouth(self._surface, self._own, self._turn, Marks.of(self._at_rest(marks.points)))
         if self.finding.mouth and self.finding.sure:
             return self.finding.mouth
         raise LipSyncError.of(self.doubt())
@@ -76,30 +84,44 @@ class Head:
                 "and chin",
                 name=name,
             )
+        if self._sealed:
+            return Message("No mouth found on '{name}': if it is a head, place the corners and chin", name=name)
         return Message(
             "No open lips found on '{name}': if it is a head, cut sealed lips apart, or place the corners and chin",
             name=name,
         )
 
-    def marks_of(self, mouth: MeshMouth) -> Marks:
-        """Where its corners and chin are seen."""
-        at_rest = np.array(mouth.marks())
-        poses = self._poses[nearest(at_rest, self._points)[0]]
-        return Marks(*(tuple(transformed(mark, pose).tolist()) for mark, pose in zip(at_rest, poses, strict=True)))
+    def _at_rest(self, seen: Floats) -> Floats:
+        poses = np.linalg.pinv(self._poses[nearest(seen, self.posed_points)[0]])
+        return np.array([transformed(point, pose) for point, pose in zip(seen, poses, strict=True)])
+
+    def as_posed(self, marks: Marks) -> Marks:
+        poses = self._poses[nearest(marks.points, self._points)[0]]
+        return Marks.of([transformed(mark, pose) for mark, pose in zip(marks.points, poses, strict=True)])
+
+    def _in_piece(self, piece: int) -> Mask:
+        return np.asarray(self._surface.pieces[self._surface.joined] == piece)
+
+    def vertices_of(self, piece: int, part: Part) -> Mask:
+        number = [each.obj for each in self.parts].index(part.obj)
+        return self._in_piece(piece)[self._starts[number] :][: len(part.basis)]
 
     def skin_of(self, mouth: MeshMouth) -> list[Part]:
         """The objects that the face itself is made of. Raises if one can take no shape keys."""
-        owners = np.unique(self._owners[self._surface.pieces[self._surface.joined] == mouth.piece])
+        owners = np.unique(self._owners[self._in_piece(mouth.piece)])
         skin = [self.parts[number] for number in owners]
         if problem := next(filter(None, (obstacle(part.obj) for part in skin)), None):
             raise LipSyncError.of(problem)
         return skin
 
-    def sculptor(self, mouth: MeshMouth) -> Sculptor:
+    def sculptor(self, mouth: MeshMouth, eye: Floats | None = None) -> Sculptor:
         owners = np.zeros(self._surface.pieces.max() + 1, np.intp)
         owners[self._surface.pieces[self._surface.joined]] = self._owners
         names = [part.obj.name for part in self.parts]
-        return Sculptor(self._surface, mouth, [names[owner] for owner in owners])
+        return Sculptor(self._surface, mouth, [names[owner] for owner in owners], eye)
+
+    def eye_at_rest(self, marks: Marks | None) -> Floats | None:
+        return self._at_rest(np.array(marks.eye)) if marks and marks.eye else None
 
     def by_part(self, offsets: Floats) -> list[tuple[Part, Floats]]:
         return list(zip(self.parts, np.split(offsets, self._starts[1:-1]), strict=True))
@@ -116,7 +138,7 @@ class Head:
 def obstacle(obj: Any) -> Message | None:
     """Why shape keys cannot be added to a mesh object, or would not move it rightly."""
     if obj.library or obj.data.library or obj.data.override_library:
-        return Message("'{name}' is linked: make its mouth in its own file", name=obj.name)
+        return Message("'{name}' is linked: make its face in its own file", name=obj.name)
     if obj.data.shape_keys and not obj.data.shape_keys.use_relative:
         return Message("'{name}' has absolute shape keys, which cannot be mixed: turn on Relative", name=obj.name)
     if obj.use_dynamic_topology_sculpting:

@@ -26,9 +26,9 @@ class Part(NamedTuple):
         return self.basis + local
 
 
-def read_part(obj: Any) -> Part | None:
-    """None for an object without a surface."""
-    mesh, matrix = obj.data, _rest_matrix(obj)
+def read_part(obj: Any, matrix: Floats | None = None) -> Part | None:
+    """None for an object without a surface. A new object needs its `matrix`."""
+    mesh, matrix = obj.data, _rest_matrix(obj) if matrix is None else matrix
     vertices = mesh.shape_keys.reference_key.data if mesh.shape_keys else mesh.vertices
     coordinates = read_all(vertices, "co", 3, np.float32)
     mesh.calc_loop_triangles()

@@ -1,7 +1,8 @@
-"""Shows one shape of a mouth that is not made yet, through shape keys that are taken off again."""
+"""Shows one shape of a face that is not made yet, through shape keys that are taken off again."""
 
-from typing import Any
+from contextlib import ExitStack
 
+from ...core.numerics import transformed
 from ...sculpting.mouth import Marks
 from ...sculpting.sculptor import Sculptor
 from .head import Head, obstacle
@@ -10,30 +11,25 @@ from .making import add_key
 
 class Preview:
     def __init__(self, head: Head) -> None:
-        self._head = head
+        self._head, self._undo = head, ExitStack()
         self._sculptor: Sculptor | None = None
-        self._added: list[tuple[Any, str, bool]] = []  # an object, its key, and whether it had none before
 
-    def place(self, marks: Marks) -> None:
+    def place(self, marks: Marks) -> Marks:
+        """Returns where the features are then seen."""
         self._sculptor = None
         mouth = self._head.mouth(marks)
         self._head.skin_of(mouth)
-        self._sculptor = self._head.sculptor(mouth)
+        self._sculptor = self._head.sculptor(mouth, self._head.eye_at_rest(marks))
+        corners = transformed(self._sculptor.eyes.found[-1].lids[[0, -1], 0], mouth.axes.T)
+        return self._head.as_posed(Marks.of([*mouth.marks().points, *corners]))
 
-    def show(self, shape: str) -> None:
+    def show(self, shapes: tuple[str, ...]) -> None:
         self.hide()
-        for part, offsets in self._head.by_part(self._sculptor.offsets(shape)) if self._sculptor else ():
-            if offsets.any() and not obstacle(part.obj):
-                was_bare = not part.obj.data.shape_keys
-                key = add_key(part.obj, "Preview", part.moved(offsets))
-                key.value = 1
-                self._added.append((part.obj, key.name, was_bare))
+        if self._sculptor:
+            first, *others = map(self._sculptor.offsets, shapes)
+            for part, offsets in self._head.by_part(sum(others, first)):
+                if offsets.any() and not obstacle(part.obj):
+                    add_key(part.obj, "Preview", part.moved(offsets), self._undo).value = 1
 
     def hide(self) -> None:
-        while self._added:
-            obj, name, was_bare = self._added.pop()
-            active = obj.active_shape_key_index
-            obj.shape_key_remove(obj.data.shape_keys.key_blocks[name])
-            if was_bare:
-                obj.shape_key_clear()
-            obj.active_shape_key_index = active
+        self._undo.close()

@@ -1,4 +1,4 @@
-"""What each viseme does with the jaw, the lips and the tongue. Bone faces and Make Mouth both make these poses."""
+"""What each viseme does with the jaw, the lips and the tongue. Faces that are made of bones take these poses."""
 
 from typing import NamedTuple
 

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...core import arkit
 from ...core.arrays import Floats
 from ...core.messages import LipSyncError, Message
 from ...core.timeline import Curves, Take
 from ...core.visemes import VISEMES
-from . import arkit
 from .curve_table import add_channel, channels_named
 from .document import Document, Place, excerpt
 from .table import heading

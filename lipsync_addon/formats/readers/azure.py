@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ...core import arkit
 from ...core.messages import Message
 from ...core.timeline import Take, Word
-from ..parsing import arkit, phones
+from ..parsing import phones
 from ..parsing.document import Document, Place, doubt_about, lines, to_number
 from ..parsing.records import Record, entries, field, folded, units_by_step
 from ..parsing.segments import to_take, until_next

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ...core import arkit
 from ...core.messages import Message
 from ...core.timeline import Take
-from ..parsing import arkit, phones
+from ..parsing import phones
 from ..parsing.document import Document, Place
 from ..parsing.records import Entry, Record, entries, field, folded, top, units_by_step
 from ..parsing.table import heading

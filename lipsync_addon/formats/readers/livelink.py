@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from ...core import arkit
 from ...core.messages import LipSyncError, Message
 from ...core.timeline import Take
-from ..parsing import arkit
 from ..parsing.curve_table import TimedRow, channel_names, read_curves
 from ..parsing.document import Document, excerpt, plain, to_number
 from ..parsing.table import Table

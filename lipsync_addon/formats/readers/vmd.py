@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ...core import arkit
 from ...core.arrays import Floats
 from ...core.messages import LipSyncError, Message
 from ...core.timeline import Curves, Take
-from ..parsing import arkit
 from ..parsing.curve_table import channels_named
 from ..parsing.document import Document, excerpt
 from ..parsing.weights import check_size

@@ -47,6 +47,7 @@ READY_MADE: dict[str, list[dict[str, float]]] = {
     face.SMILING_EYES: [{"fcleyejoy": 1}, {"笑い": 1}],
     face.BROWS_UP: [{"fclbrwsurprised": 1}, {"上": 1}, {"にこり": 1}],
     face.BROWS_DOWN: [{"fclbrwangry": 1}, {"下": 1}, {"真面目": 1}],
+    **{row: [{name.lower(): 1}] for row, name in face.HEAD_KEYS.items()},
     EMOTION_ROWS["happy"]: [
         {"happy": 1},
         {"fclbrwjoy": 0.8, "fcleyefun": 0.5, "fclmthfun": 0.7},

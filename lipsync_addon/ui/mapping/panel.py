@@ -41,7 +41,7 @@ def draw_summary(layout: UILayout, character: Object | None) -> None:
         text = Message("{count} of {total} shapes; the rest are mixed", count=len(own), total=len(SHAPES))
         column.label(text=text.render(pgettext_iface), icon="BLANK1", translate=False)
     if not own and any(part.type == "MESH" for part in parts(character)):
-        layout.operator("lipsync.make_mouth", icon="SHAPEKEY_DATA")
+        layout.operator("lipsync.make_face", icon="SHAPEKEY_DATA")
 
 
 def _title(mapping: Preset, edited: bool) -> str:
@@ -73,7 +73,8 @@ class LIPSYNC_MT_rig_presets(bpy.types.Menu):
         layout: Any = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
         layout.operator("lipsync.detect_mapping", icon="VIEWZOOM")
-        layout.operator("lipsync.make_mouth", icon="SHAPEKEY_DATA")
+        layout.operator("lipsync.make_face", icon="SHAPEKEY_DATA")
+        layout.operator("lipsync.make_face", text="Make Face from Marks", icon="BLANK1").place = True
         layout.separator()
         for name in preset_names():
             layout.operator("lipsync.use_preset", text=name).name = name

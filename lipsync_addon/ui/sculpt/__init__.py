@@ -1,1 +1,1 @@
-"""The Make Mouth button, and the placing of corners and chin in the 3D view."""
+"""The Make Face button, and the placing of its marks in the 3D view."""

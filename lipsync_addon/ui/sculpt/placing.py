@@ -1,4 +1,4 @@
-"""Three marks on a head in the 3D view, and the mouth that they would make."""
+"""The marks on a head in the 3D view, and the face that they would make."""
 
 import time
 from typing import Any
@@ -16,10 +16,13 @@ from ...blender.sculpt.preview import Preview
 from ...core.messages import LipSyncError, Message
 from ...sculpting.mouth import Marks, Point
 
-_SHAPES = ("aa", "oh", "ou", "ih", "FF", "PP")
+_BLINK, _SMILE = ("eyeBlinkLeft", "eyeBlinkRight"), ("mouthSmileLeft", "mouthSmileRight")
+_POSES = {"aa": ("aa", *_BLINK), "oh": ("oh", "browInnerUp"), "ou": ("ou",), "ih": ("ih", *_SMILE), "PP": ("PP",)}
+_SHAPES = tuple(_POSES)
 _LIVE_SECONDS = 0.15  # a head that takes longer is previewed when the mark is dropped
 _GRAB_PIXELS = 20
-_CORNER, _CHIN, _WHITE = (1.0, 0.35, 0.4, 1.0), (0.3, 0.75, 1.0, 1.0), (1.0, 1.0, 1.0, 1.0)
+_CORNER, _CHIN, _EYE = (1.0, 0.35, 0.4, 1.0), (0.3, 0.75, 1.0, 1.0), (0.4, 1.0, 0.45, 1.0)
+_WHITE = (1.0, 1.0, 1.0, 1.0)
 
 
 class Placing:
@@ -28,7 +31,9 @@ class Placing:
         self._region = next(region for region in area.regions if region.type == "WINDOW")
         self._tree = BVHTree.FromPolygons(head.posed_points.tolist(), head.triangles.tolist())
         self._preview = Preview(head)
-        self._points: list[Point] = list(head.marks_of(head.finding.mouth)) if head.finding.mouth else []
+        found = head.finding.mouth
+        self._points: list[Point] = list(head.as_posed(found.marks())[:3]) if found else []
+        self._is_eye_placed = False  # until then, its two marks show where it was found
         self._held: int | None = None
         self._shape, self._seconds = 0, 0.0
         self._problem: Message | None = None
@@ -37,7 +42,10 @@ class Placing:
 
     @property
     def marks(self) -> Marks | None:
-        return Marks(*self._points) if len(self._points) == 3 and not self._problem else None
+        return self._placed() if len(self._points) >= 3 and not self._problem else None
+
+    def _placed(self) -> Marks:
+        return Marks.of(self._points if self._is_eye_placed else self._points[:3])
 
     def end(self) -> None:
         self._preview.hide()
@@ -51,7 +59,7 @@ class Placing:
         return bool(0 <= spot.x < self._region.width and 0 <= spot.y < self._region.height)
 
     def grab(self, event: Event) -> None:
-        """Takes the mark under the pointer, or adds the next. With all three there, the nearest comes to it."""
+        """Takes the mark under the pointer, or adds the next. With all there, the nearest comes to it."""
         if not self.is_under(event) or not (hit := self._hit(event)):
             return
         away = [(spot - self._pointer(event)).length if spot else float("inf") for spot in self._spots()]
@@ -62,6 +70,7 @@ class Placing:
             self._held = away.index(min(away))
             if min(away) > _GRAB_PIXELS:
                 self._points[self._held] = hit
+            self._is_eye_placed |= self._held > 2
         self._area.tag_redraw()
 
     def drag(self, event: Event) -> None:
@@ -78,17 +87,18 @@ class Placing:
 
     def next_shape(self) -> None:
         self._shape = (self._shape + 1) % len(_SHAPES)
-        self._preview.show(_SHAPES[self._shape])
+        self._preview.show(_POSES[_SHAPES[self._shape]])
         self._area.tag_redraw()
 
     def _update(self) -> None:
         start, self._problem = time.monotonic(), None
-        if len(self._points) == 3:
+        if len(self._points) >= 3:
             try:
-                self._preview.place(Marks(*self._points))
+                found = self._preview.place(self._placed())
+                self._points[3:] = self._points[3:] if self._is_eye_placed else found.eye
             except LipSyncError as error:
                 self._problem = Message.of(error)
-            self._preview.show(_SHAPES[self._shape])
+            self._preview.show(_POSES[_SHAPES[self._shape]])
         self._seconds = time.monotonic() - start
         self._area.tag_redraw()
 
@@ -124,8 +134,9 @@ class Placing:
             return [*why, steps[len(self._points)], Message("Esc: cancel")]
         return [
             *(why if self.head.finding.mouth else ()),
-            self._problem or Message("Drag the corners and the chin until the mouth looks right"),
-            Message("Tab: next shape ({shape})    Enter: make the mouth    Esc: cancel", shape=_SHAPES[self._shape]),
+            self._problem
+            or Message("Drag the marks to the corners of the mouth, the chin, and the corners of one eye"),
+            Message("Tab: next shape ({shape})    Enter: make the face    Esc: cancel", shape=_SHAPES[self._shape]),
         ]
 
     def _draw(self) -> None:
@@ -136,7 +147,7 @@ class Placing:
         blf.enable(0, blf.SHADOW)
         blf.shadow(0, 6, 0, 0, 0, 1)
         blf.size(0, 15 * scale)
-        for spot, colour in zip(self._spots(), (_CORNER, _CORNER, _CHIN), strict=False):
+        for spot, colour in zip(self._spots(), (_CORNER, _CORNER, _CHIN, _EYE, _EYE), strict=False):
             if spot:
                 _write("●", spot.x - blf.dimensions(0, "●")[0] / 2, spot.y - 5 * scale, colour)
         for row, line in enumerate(reversed(self._lines())):

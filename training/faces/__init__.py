@@ -1,0 +1,1 @@
+"""Learns how the skin of a face moves, for Make Face."""
