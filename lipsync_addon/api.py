@@ -14,6 +14,7 @@ from .core.steps import finish
 from .core.timeline import Amount, Cue, Curves, Frames, Gesture, Take, Turn, Vocalisation, Word
 from .core.voices import check_count, find_voice, spoken_by, voices_of
 from .core.words import Guess
+from .pipeline.captures import with_rows
 from .pipeline.line import PLACED, Line, Source
 from .playback import STUDY_SETUPS, STYLES
 from .playback.export import as_played
@@ -48,6 +49,7 @@ __all__ = [
     "bake_dialogue",
     "clear",
     "edit",
+    "export",
     "make_face",
     "make_mouth",
     "play",
@@ -98,8 +100,9 @@ def play(take: Take, motion: Motion = _DEFAULT_MOTION, fps: float = 24) -> Frame
 
 
 def write(take: Take, path: AnyPath, kind: str, motion: Motion = _DEFAULT_MOTION, fps: float = 24) -> None:
-    """Writes the take as `csv`, `labels`, `textgrid`, `rhubarb`, `moho` or `vmd`, with curves as a bake shows them."""
-    formats.write(as_played(take, motion, fps), Path(path), kind, fps=fps)
+    """Writes the take as `csv`, `labels`, `textgrid`, `rhubarb`, `moho`, `vmd` or `vrma`, as a bake shows it."""
+    played, writer = as_played(take, motion, fps), formats.WRITERS.get(kind)
+    formats.write(with_rows(played, take) if writer and writer.holds_face else played, Path(path), kind, fps=fps)
 
 
 def bake(
@@ -205,6 +208,26 @@ def clear(character: "bpy.types.Object | str") -> int:
 
     _register()
     return baking.clear([find_character(character)])[0]
+
+
+def export(
+    character: "bpy.types.Object | str",
+    path: AnyPath,
+    *,
+    whole_scene: bool = False,
+    clips_only: bool = False,
+    force: bool = False,
+) -> list[Message]:
+    """Writes the baked lines as they play, as .glb, .gltf, .fbx, .vrma or .vmd, and returns what there is to say.
+
+    The open file stays as it is. Without `force`, a file that someone has saved is not replaced.
+    """
+    from .blender.scene.lookup import find_character
+    from .export import exporting
+
+    _register()
+    options = exporting.Options(whole_scene, clips_only, replacing=exporting.replacing(force))
+    return finish(exporting.export(*find_character(character), Path(path).absolute(), options))
 
 
 def make_face(

@@ -30,7 +30,7 @@ TEST_PACKAGES = ("pytest", "hypothesis")
 PROGRAM_PACKAGES = (
     "blender", "git", "xvfb", "python3-numpy", "python3-pytest", "python3-hypothesis", "python3-requests",
     "python3-cattr", "libopenblas0-pthread", "libgl1", "libgl1-mesa-dri", "libegl1", "libglx-mesa0", "libopengl0",
-    "libgles2",
+    "libgles2", "nodejs",
 )  # fmt: skip
 WHEEL_LIBRARIES = (
     "libstdc++6", "libgomp1", "libx11-6", "libxext6", "libxrender1", "libxxf86vm1", "libxfixes3", "libxi6",

@@ -2,9 +2,23 @@
 
 import argparse
 import os
+import shutil
+import subprocess
 import sys
 
+import debian
 import launcher
+
+PLAYERS = launcher.REPOSITORY / "tests/export/players"
+
+
+def install_players() -> None:
+    """three.js and Khronos's validator, which play the exports."""
+    if not (PLAYERS / "node_modules").exists():
+        if not shutil.which("npm") and debian.is_host():
+            debian.install(["npm"])
+        options = ["--no-package-lock", "--no-audit", "--no-fund", "--ignore-scripts", "--silent"]
+        subprocess.run([shutil.which("npm") or "npm", "install", *options], cwd=PLAYERS, check=True)
 
 
 def main() -> int:
@@ -16,6 +30,8 @@ def main() -> int:
     marks = [f"({options.marks})"] if options.marks else []
     if not blender.is_program:
         marks.append("not program")
+    else:
+        install_players()
     os.chdir(launcher.REPOSITORY)
     return blender.python("-m", "pytest", "-m", " and ".join(marks), *arguments)
 

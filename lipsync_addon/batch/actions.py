@@ -1,20 +1,30 @@
 """Makes a named Action of each take, all for one character."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
+from ..blender.board.wiring import unwire
+from ..blender.keys import points
 from ..blender.keys.actions import Layer, animation, current_layer, owners
-from ..blender.keys.records import lines_in, stored
+from ..blender.keys.ownership import Ownership
+from ..blender.keys.records import Place, lines_in, stored
 from ..blender.rig.character import parts_and_armatures
 from ..blender.scene.lookup import find_character
 from ..blender.scene.sources import fps_of, key_rate_of
+from ..blender.values import has_value
 from ..core.messages import LipSyncError, Message
+from ..core.steps import finish
+from ..export import exporting
+from ..export.copies import put_to_rest
+from ..export.lines import Cut
 from ..pipeline.report import Report
 
 _IS_TAKE = "lipsync_take"
@@ -26,7 +36,6 @@ class Clip:
 
     action: Any
     slots: dict[Any, Any]  # by the ID that each animates
-    last: int
 
 
 def _owners(character: bpy.types.Object) -> dict[Any, bpy.types.Object]:
@@ -71,7 +80,12 @@ def bake_clip(
         layers = {owner: layer for owner in _owners(character) if owner.is_editable and (layer := current_layer(owner))}
         for owner in layers:
             owner.animation_data.action = None
-    action: Any = next(iter(layers.values())).action
+    action: Any = (
+        earlier if any(each.action == earlier for each in layers.values()) else next(iter(layers.values())).action
+    )
+    parts = {layer.action for layer in layers.values()} - {action}
+    layers = {owner: _gathered(layer, action) for owner, layer in layers.items()}
+    bpy.data.batch_remove(list(parts))
     if earlier:
         _unstash(character, earlier)
     if earlier and earlier != action:
@@ -85,8 +99,21 @@ def bake_clip(
     if report.frames:  # a locked take has none, and stays as it is
         scene = find_character(character)[0]
         last = math.ceil(report.frames[1] * key_rate_of(scene) / fps_of(scene))
+        last = max(last, math.ceil(action.curve_frame_range[1]))  # the face comes to rest after the mouth
         action.use_frame_range, action.frame_start, action.frame_end = True, 0, max(last, 1)
-    return Clip(action, {owner: layer.slot for owner, layer in layers.items()}, int(action.frame_end)), report
+    return Clip(action, {owner: layer.slot for owner, layer in layers.items()}), report
+
+
+def _gathered(layer: Layer, action: Any) -> Layer:
+    """A VRM or MMD model is baked with an Action for each part, and a take is one."""
+    if layer.action == action:
+        return layer
+    slot: Any = layer.slot
+    own, record = Layer(action, action.slots.new(slot.target_id_type, slot.name_display)), stored(layer)
+    for (path, index), curve in layer.curves.items():
+        points.write(own.channelbag(ensure=True).fcurves.new(path, index=index), points.read(curve))
+    Place.of(own).store(record.to_dict())
+    return own
 
 
 def _play_if_made_from(source: Path, action: Any, character: bpy.types.Object) -> None:
@@ -107,17 +134,13 @@ def _slot_of(owner: Any, part: bpy.types.Object, action: Any) -> Any:
     return next(played, None) or next(named, None)
 
 
-def add_strip(track: Any, clip: Clip, slot: Any, start: int) -> None:
-    strip = track.strips.new(clip.action.name, start, clip.action)
-    strip.name, strip.action_slot, strip.extrapolation = clip.action.name, slot, "NOTHING"
-
-
 def stash(clips: list[Clip]) -> None:
     """Each on a muted NLA track, which is how Blender and its glTF exporter know whose an Action is."""
     for clip in clips:
         for owner, slot in clip.slots.items():
             track = owner.animation_data_create().nla_tracks.new()
-            add_strip(track, clip, slot, 0)
+            strip = track.strips.new(clip.action.name, 0, clip.action)
+            strip.name, strip.action_slot, strip.extrapolation = clip.action.name, slot, "NOTHING"
             track.name, track.mute = clip.action.name, True
 
 
@@ -126,3 +149,59 @@ def _unstash(character: bpy.types.Object, action: bpy.types.Action) -> None:
         for track in list(owner.animation_data.nla_tracks) if animation(owner) else ():
             if track.mute and [strip.action for strip in track.strips] == [action]:
                 owner.animation_data.nla_tracks.remove(track)
+
+
+def ready_for_export(scene: Any, character: bpy.types.Object) -> None:
+    """A game knows nothing of Time Stretching, of Controls, or of the frame that the file was saved on."""
+    scene.render.frame_map_new = scene.render.frame_map_old
+    unwire(parts_and_armatures(character), None, Ownership(character))
+    for owner in (owner for owner in _owners(character) if owner.is_editable):
+        put_to_rest(owner, owner, {})
+
+
+def export(
+    scene: Any,
+    character: bpy.types.Object,
+    clips: Sequence[Clip],
+    sounds: Mapping[str, Path | None],
+    path: Path,
+    options: exporting.Options,
+) -> list[Message]:
+    """The takes, and the character's other Actions. `sounds` has the file that goes with each take."""
+    others, cuts = list(_other_actions(character, {clip.action for clip in clips}, fps_of(scene))), []
+    with unanimated(character):
+        for clip in clips:
+            with _playing(clip.slots, clip.action):
+                reading, (cut, *_) = exporting.read(scene, character)
+            name, sound = clip.action.name, sounds[clip.action.name]
+            heard = [each._replace(name=name, sound=sound and sound.absolute()) for each in cut.heard]
+            cuts.append(replace(cut, name=name, heard=heard, playing=partial(_playing, clip.slots, clip.action)))
+        return finish(exporting.write(reading, cuts, path, options, others))
+
+
+@contextmanager
+def _playing(slots: Mapping[Any, Any], action: Any) -> Iterator[None]:
+    for owner, slot in slots.items():
+        data = owner.animation_data_create()
+        data.action, data.action_slot, data.use_nla = action, slot, False
+    try:
+        yield
+    finally:
+        for owner in slots:
+            owner.animation_data.action = None
+
+
+def _other_actions(character: bpy.types.Object, takes: set[Any], fps: float) -> Iterator[Cut]:
+    """Those that it plays or has stashed, and unused ones that pose its bones."""
+    parts = {owner: part for owner, part in _owners(character).items() if owner.is_editable}
+    for action in (action for action in bpy.data.actions if action not in takes):
+        slots = {}
+        for owner, slot in ((owner, slot) for owner in parts for slot in action.slots):
+            users: Any = slot.users()
+            bones = [name for name in Layer(action, slot).curves if name[0].startswith("pose.bones[")]
+            if owner in users or (not users and bones and all(has_value(owner, *name) for name in bones)):
+                slots[owner] = slot
+        if slots and any(Layer(action, slot).keyed for slot in slots.values()):
+            first, last = action.frame_range[0], action.frame_range[1]
+            frames = np.arange(math.floor(first), max(last, math.floor(first) + 1) + 1, dtype=float)
+            yield Cut(action.name, frames, (frames - frames[0]) / fps, playing=partial(_playing, slots, action))

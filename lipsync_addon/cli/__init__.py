@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ..core.messages import LipSyncError, Message
-from . import actions, bake, batch, convert, make_face, make_mouth
+from . import actions, bake, batch, convert, export, make_face, make_mouth
 from .options import Parser, UsageError, complain
 
 # Each has a SUMMARY, `add_arguments` and `run`.
@@ -15,6 +15,7 @@ COMMANDS = {
     "convert": convert,
     "batch": batch,
     "actions": actions,
+    "export": export,
     "make-face": make_face,
     "make-mouth": make_mouth,
 }

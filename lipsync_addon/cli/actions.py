@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .. import api, formats
+from .. import api, export, formats
 from ..core.files import may_hold_work
 from ..core.messages import LipSyncError
 from ..core.settings import Settings
 from ..pipeline.transcripts import is_transcript, transcript_beside
-from .blend import blender, is_open, open_blend, save_output
+from .blend import blender, is_open, leave_edit_mode, open_blend, save_output
 from .options import (
     add_face_options,
     add_key_density,
@@ -19,6 +19,7 @@ from .options import (
     add_reading_options,
     check_voice,
     complain,
+    ending_in,
     expanded,
     face_of,
     key_density_of,
@@ -26,14 +27,14 @@ from .options import (
     motion_of,
     reading_of,
 )
-from .overwriting import keeping_work
+from .overwriting import keeping_exports
 
 if TYPE_CHECKING:
     from bpy.types import Object
 
     from ..pipeline.report import Report
 
-SUFFIXES = (".blend", ".glb", ".gltf", ".fbx")
+SUFFIXES = (".blend", *export.SUFFIXES)
 _PROJECTS = (".pg2", ".vvproj", ".ust", ".vmd")  # beside a sound, these are seldom timed to it alone
 
 SUMMARY = "make a named Action of each take in a folder, and save or export the character with them"
@@ -44,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--object", required=True, metavar="NAME", help="a mesh, or the armature or empty of a character"
     )
-    parser.add_argument("--output", required=True, type=output_file, metavar="OUT", help=", ".join(SUFFIXES))
+    parser.add_argument("--output", required=True, type=ending_in(*SUFFIXES), metavar="OUT", help=", ".join(SUFFIXES))
     parser.add_argument("--blend", metavar="IN.blend", help="the file to open (default: the open one)")
     parser.add_argument("--preset", metavar="NAME|FILE", help="the rig preset (default: the character's, or detected)")
     parser.add_argument(
@@ -62,18 +63,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_face_options(parser)
 
 
-def output_file(text: str) -> str:
-    if not text.lower().endswith(SUFFIXES):
-        raise argparse.ArgumentTypeError(f"'{text}' does not end in one of {', '.join(SUFFIXES)}")
-    return text
-
-
 def run(options: argparse.Namespace) -> int:
     check_voice(options)
     settings = Settings(motion_of(options), options.preset, face=face_of(options), key_density=key_density_of(options))
     sounds = blender().path.extensions_audio
-    from ..batch import actions, export
+    from ..batch import actions
     from ..blender.scene.lookup import find_character
+    from ..export.exporting import Options
 
     open_blend(options.blend)
     takes = _takes(expanded(options.sources), {*sounds, *(suffix.lower() for suffix in formats.EXTENSIONS)})
@@ -86,7 +82,8 @@ def run(options: argparse.Namespace) -> int:
             file=output,
         )
     if not is_blend:
-        scene.render.frame_map_new = scene.render.frame_map_old  # a game knows nothing of Time Stretching
+        leave_edit_mode()
+        actions.ready_for_export(scene, character)
     with actions.unanimated(character):
         for number, (name, files) in enumerate(takes.items(), 1):
             try:
@@ -102,12 +99,13 @@ def run(options: argparse.Namespace) -> int:
     if is_blend:
         actions.stash(clips)
         save_output(options)
-    elif not any(owner.id_type in ("OBJECT", "KEY") for clip in clips for owner in clip.slots):
-        raise LipSyncError("{file} cannot hold a mouth that is drawn in a material: save a .blend", file=output.name)
     else:
-        write = export.export_fbx if output.suffix.lower() == ".fbx" else export.export_gltf
-        with keeping_work(output, options.force):
-            write(scene, character, clips, output, options.all_channels)
+        beside = {
+            name: next((file for file in files if file.suffix.lower() in sounds), None) for name, files in takes.items()
+        }
+        chosen = Options(all_channels=options.all_channels, replacing=keeping_exports(options.force))
+        for note in actions.export(scene, character, clips, beside, output, chosen)[1:]:
+            print(note)
     print(f"Saved {output} with {len(clips)} of {len(takes)} takes")
     return int(len(clips) < len(takes))
 

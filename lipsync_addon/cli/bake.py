@@ -1,4 +1,4 @@
-"""`bake`: one source onto one character, saved as a new .blend."""
+"""`bake`: one source onto one character, saved as a new .blend or exported."""
 
 import argparse
 from dataclasses import asdict, replace
@@ -9,17 +9,20 @@ from typing import TYPE_CHECKING
 from .. import api
 from ..core.face import NEUTRAL
 from ..core.files import read_text
+from ..core.messages import Message
 from ..core.settings import Settings
+from ..core.steps import finish
+from ..export import SUFFIXES
 from ..playback import STYLES
-from .blend import open_blend, save_output
+from .blend import leave_edit_mode, open_blend, save_output
 from .options import (
     UsageError,
     add_face_options,
     add_key_density,
     add_motion_options,
     add_reading_options,
-    blend_file,
     check_voice,
+    ending_in,
     face_of,
     key_density_of,
     located,
@@ -27,6 +30,7 @@ from .options import (
     number,
     reading_of,
 )
+from .overwriting import keeping_exports
 
 if TYPE_CHECKING:
     from ..pipeline.report import Report
@@ -46,7 +50,9 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument("--strip", metavar="NAME", help="a sound strip or meta strip of the scene")
     source.add_argument("--dialogue", action="store_true", help="every strip that has a speaker and is out of date")
     parser.add_argument("--object", metavar="NAME", help="a mesh, or the armature or empty of a character")
-    parser.add_argument("--output", required=True, type=blend_file, metavar="OUT.blend", help="the file to write")
+    parser.add_argument(
+        "--output", required=True, type=ending_in(".blend", *SUFFIXES), metavar="OUT", help="a .blend, or an export"
+    )
     parser.add_argument("--blend", type=Path, metavar="IN.blend", help="the file to open (default: the open one)")
     parser.add_argument("--start", type=number, metavar="FRAME", help="where SOURCE begins (the scene's first frame)")
     parser.add_argument("--preset", metavar="NAME|FILE", help="the rig preset (default: the character's, or detected)")
@@ -72,15 +78,33 @@ def line_strength(text: str) -> float:
 
 def run(options: argparse.Namespace) -> int:
     report = bake_file(options)
-    save_output(options)
-    print(*report.messages(), f"Saved {options.output}", sep="\n")
+    if is_export(options):
+        print(*report.messages(), *export_file(options, options.force), sep="\n")
+    else:
+        save_output(options)
+        print(*report.messages(), f"Saved {options.output}", sep="\n")
     return 0
+
+
+def is_export(options: argparse.Namespace) -> bool:
+    return str(options.output).lower().endswith(SUFFIXES)
+
+
+def export_file(options: argparse.Namespace, force: bool) -> list[Message]:
+    from ..blender.scene.lookup import find_character
+    from ..export import exporting
+
+    leave_edit_mode()
+    chosen = exporting.Options(one_file=True, replacing=keeping_exports(force))
+    return finish(exporting.export(*find_character(options.object), located(options.output).absolute(), chosen))
 
 
 def bake_file(options: argparse.Namespace, line_id: str = "") -> "Report":
     """Opens and bakes as the options say. A source that was baked with this `line_id` before is moved."""
     if options.dialogue == (options.object is not None):
         raise UsageError("--object is required, except with --dialogue")
+    if options.dialogue and is_export(options):
+        raise UsageError("An export is of one character: save the dialogue as a .blend, and use the command export")
     if options.start is not None and options.source is None:
         raise UsageError("--start is only for SOURCE: a strip has its own position")
     if options.dialogue and (options.transcript or options.transcript_language):

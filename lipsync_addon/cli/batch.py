@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from ..batch.jobs import Job, read_jobs
@@ -85,7 +86,9 @@ def run(options: argparse.Namespace) -> int:
     started = reported = time.monotonic()
     files = [job.output for job in jobs if not job.fault]
     remove_partials(files)
-    finishing = Runner(_bake, report.parent, options.force).run(outputs, options.jobs, options.timeout)
+    finishing = Runner(partial(_bake, options.force), report.parent, options.force).run(
+        outputs, options.jobs, options.timeout
+    )
     try:
         with _interruptible():
             for job, result in finishing:
@@ -129,12 +132,15 @@ def _interruptible() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL if handler is None else handler)
 
 
-def _bake(job: Job) -> tuple[Result, list[Path]]:
+def _bake(force: bool, job: Job) -> tuple[Result, list[Path]]:
     options = bake_parser().parse_args(job.arguments)
     try:
         baked = bake.bake_file(options, job.line_id)
-        # Rows that add to an earlier row's output leave it the batch's own.
-        save_blend(job.output, is_generated=not (job.is_in_place and may_hold_work(job.output)))
+        if bake.is_export(options):
+            baked.notes += bake.export_file(options, force)[1:]
+        else:
+            # Rows that add to an earlier row's output leave it the batch's own.
+            save_blend(job.output, is_generated=not (job.is_in_place and may_hold_work(job.output)))
     except LipSyncError:
         raise
     except Exception as error:  # a fault of ours or Blender's must not stop the other jobs either

@@ -38,6 +38,13 @@ def open_blend(file: str | Path | None) -> None:
         raise LipSyncError("{file} is not a .blend file that this Blender can open", file=path) from None
 
 
+def leave_edit_mode() -> None:
+    """A file opens in the mode that it was saved in."""
+    bpy = blender()
+    if bpy.context.mode not in ("OBJECT", "POSE") and bpy.ops.object.mode_set.poll():
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+
 def is_open(path: Path) -> bool:
     return (blend := open_file()) is not None and identity(path) == identity(blend)
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from .. import api
 from ..core.messages import Message
 from ..sculpting.parts import PARTS, SIZES
-from .blend import blender, open_blend, save_output
-from .options import UsageError, blend_file, number
+from .blend import leave_edit_mode, open_blend, save_output
+from .options import UsageError, ending_in, number
 
 SUMMARY = "give a head ARKit's 52 shape keys, the 14 visemes, and teeth"
 _PLACE = ("X", "Y", "Z")
@@ -26,7 +26,9 @@ def add_head_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--object", required=True, metavar="HEAD", help="the head, or its character's armature or empty"
     )
-    parser.add_argument("--output", required=True, type=blend_file, metavar="OUT.blend", help="the file to write")
+    parser.add_argument(
+        "--output", required=True, type=ending_in(".blend"), metavar="OUT.blend", help="the file to write"
+    )
     parser.add_argument("--blend", type=Path, metavar="IN.blend", help="the file to open (default: the open one)")
     parser.add_argument("--force", action="store_true", help="keep no copy of an edited output")
     group = parser.add_argument_group("where the mouth is, in world coordinates (default: found)")
@@ -43,10 +45,8 @@ def run(options: argparse.Namespace) -> int:
 def run_on_head(options: argparse.Namespace, make: Callable[..., list[Message]]) -> int:
     if (options.corner or options.chin) and not (options.chin and len(options.corner or ()) == 2):
         raise UsageError("To place the mouth, give --corner twice and --chin once")
-    bpy = blender()
     open_blend(options.blend)
-    if bpy.context.mode not in ("OBJECT", "POSE") and bpy.ops.object.mode_set.poll():
-        bpy.ops.object.mode_set(mode="OBJECT")  # a file opens in the mode that it was saved in
+    leave_edit_mode()
     messages = make(options.object, corners=options.corner, chin=options.chin)
     save_output(options)
     print(*messages, f"Saved {options.output}", sep="\n")

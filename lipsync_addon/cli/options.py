@@ -5,7 +5,7 @@ import glob
 import math
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
@@ -54,10 +54,13 @@ def rate(text: str) -> float:
     return value
 
 
-def blend_file(text: str) -> str:
-    if not text.lower().endswith(".blend"):
-        raise argparse.ArgumentTypeError(f"'{text}' does not end in .blend")
-    return text
+def ending_in(*suffixes: str) -> Callable[[str], str]:
+    def output_file(text: str) -> str:
+        if not text.lower().endswith(suffixes):
+            raise argparse.ArgumentTypeError(f"'{text}' does not end in {', '.join(suffixes)}")
+        return text
+
+    return output_file
 
 
 def open_file() -> Path | None:

@@ -4,8 +4,8 @@ import filecmp
 import os
 import re
 import shutil
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -21,6 +21,7 @@ _LAYOUTS = {
     "rhubarb": r'\{\n  "metadata": \{"soundFile": "", (?s:.*)',
     "moho": r"MohoSwitch1\n(?:\d+ (?:AI|E|O|U|etc|L|WQ|MBP|FV|rest)\n)*+",
     "vmd": r"Vocaloid Motion Data 0002\0{5}Lip Sync\0{16}(?s:.*)",
+    "vrma": r'glTF(?s:.{16})\{"asset":\{"version":"2.0","generator":"Lip Sync"\}(?s:.*)',
 }
 
 
@@ -40,6 +41,13 @@ def keeping_work(path: Path, force: bool) -> Iterator[None]:
             copy.unlink()
         else:
             print(f"{path.name} may have held someone's work, and was kept as {copy.name}")
+
+
+def keeping_exports(force: bool) -> Callable[[Path], AbstractContextManager[None]]:
+    """The same for the files of an export. Nobody has named the list of clips, so that is refused instead."""
+    from ..export.files import refusing_work
+
+    return lambda path: refusing_work(path) if path.suffix == ".json" and not force else keeping_work(path, force)
 
 
 def is_earlier_output(path: Path, kind: str) -> bool:

@@ -30,3 +30,10 @@ def transformed(points: Any, matrix: Any) -> Floats:
     matrix = np.asarray(matrix, float)
     turned = np.einsum("ij,...j->...i", matrix[:3, :3], points)
     return np.asarray(turned + matrix[:3, 3] if len(matrix) == 4 else turned)
+
+
+def without_holds(times: Floats, values: Floats) -> tuple[Floats, Floats]:
+    """Leaves out the keys within each stretch in which nothing changes."""
+    changes = abs(np.diff(values, axis=0)).max(axis=1) > 1e-6
+    is_needed = np.append(True, changes) | np.append(changes, True)
+    return times[is_needed], values[is_needed]

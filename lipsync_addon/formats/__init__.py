@@ -31,6 +31,7 @@ from .readers import (
     xwaves,
 )
 from .writers import WRITERS as WRITERS
+from .writers import encoded as encoded
 from .writers import write as write
 
 EXTENSIONS = (

@@ -66,6 +66,8 @@ class Baked:
     surroundings: str = ""  # see `pipeline.surroundings`
     gestures: tuple[Gesture, ...] = ()  # those that were left to chance, in the source's time
     sliders: str = ""  # see `pipeline.slider_memory`
+    face: tuple[Any, ...] = ()  # the fields of its `Face`, with a file's own emotion
+    voice: str = ""  # of a file that has several
 
     def played_at(self, moments: Floats) -> Floats:
         """Where its sound was."""

@@ -48,6 +48,8 @@ def find_landmarks(points: Floats, opening: Floats, widening: Floats) -> Landmar
     axes = face_axes(opening)
     points, opening, widening = (np.einsum("vi,ai->va", each, axes) for each in (points, opening, widening))
 
+    if not opening[:, 1].any():
+        return None
     corners = np.array([_corner(side * points[:, 0], side * widening[:, 0]) for side in (-1, 1)])
     middle = np.average(points[:, 0], weights=np.abs(opening[:, 1]))
     if np.ptp(points[corners, 1:], axis=0).max() > _LOPSIDED * np.ptp(points[corners, 0]) / 2:

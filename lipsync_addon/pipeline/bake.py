@@ -2,13 +2,14 @@
 
 import uuid
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.face import FACE_LIMITS
 from ..core.messages import LipSyncError, Message
 from ..core.steps import Steps, aside
 from ..core.timeline import Frames, Take
@@ -198,7 +199,10 @@ def _spoken(plan: Plan, group: Group, speech: dict[Line, Speech], face: FaceBake
 
 
 def baked_line(plan: Plan, line: Line, stamp: str, size: int) -> Baked:
-    shot, nudge = plan.shot, plan.nudge(line)
+    shot, nudge, face = plan.shot, plan.nudge(line), plan.shot.settings.face
+    if not line.is_strip:
+        amount = min(face.emotion_amount * line.delivery.emotion_amount.value, FACE_LIMITS["emotion_amount"][1])
+        face = replace(face, emotion=line.delivery.emotion or face.emotion, emotion_amount=amount)
     return Baked(
         key=uuid.uuid4().hex[:16],
         id=line.id,
@@ -218,6 +222,8 @@ def baked_line(plan: Plan, line: Line, stamp: str, size: int) -> Baked:
         warp=line.warp or (),
         listener=plan.listener if plan.face_stretches else "",
         shares_polish=True,
+        face=astuple(face),
+        voice=line.source.voice,
     )
 
 

@@ -58,7 +58,7 @@ class Hearing:
         sources: dict[_Key, list[Line]] = {}
         for line in lines:
             if line.source.take:
-                self.takes[line] = _own_part(line, line.source.take, voices_of(line.source.take))
+                self.takes[line] = own_part(line, line.source.take, voices_of(line.source.take))
                 self.turns[line] = line.source.take.turns
             else:
                 sources.setdefault(_key(line), []).append(line)
@@ -134,7 +134,7 @@ class Hearing:
         whole, parts = directions.over(take), dict[object, Take]()
         for each in lines:
             if (wanted := (each.source.voice, each.casting.own_voices, each.casting.other_voices)) not in parts:
-                parts[wanted] = _own_part(each, whole, directions.voices_of(take))
+                parts[wanted] = own_part(each, whole, directions.voices_of(take))
             self.takes[each], self.turns[each] = parts[wanted], whole.turns
         if line.source.is_sound and not whole.turns and any(each.source.voice for each in lines):
             self.notes.append(Message("{file} is not split by speaker, so all of it was used", file=line.label))
@@ -146,7 +146,7 @@ def _key(line: Line) -> _Key:
     return source.digest, source.reading, "" if source.is_sound else source.voice
 
 
-def _own_part(line: Line, take: Take, voices: Sequence[str]) -> Take:
+def own_part(line: Line, take: Take, voices: Sequence[str]) -> Take:
     """What the line's character says of a recording. `voice` means nothing to a sound of one voice."""
     if line.casting.own_voices:
         own = set(line.casting.own_voices) & set(voices) or {find_voice(voices, line.casting.own_voices[0], line.label)}

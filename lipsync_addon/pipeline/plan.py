@@ -240,6 +240,13 @@ class Plan:
         moved = float((old.frames_at(moment) / old.fps - old.played_at(moment))[0])
         return round(moved, 6) if abs(moved - old.nudge) <= NUDGE and old.clocks[0].rate == old.fps else old.nudge
 
+    def moved(self, key: str, line: Line | None) -> float:
+        """Seconds by which a line's keys have been moved since its bake, less any nudge off its sound."""
+        old, slid = next(iter(self._places[key]), (self.baked[key], 0.0))
+        moment = _middle(line) if line else np.array([max(old.heard[0], 0.0)])
+        apart = (old.frames_at(moment) + (slid if np.isfinite(slid) else 0.0)) / old.fps - old.played_at(moment)
+        return round(float(apart[0]) - (self.nudge_of(line) if line else self.nudge_without_strip(key)), 5)
+
     def is_astray(self, line: Line) -> bool:
         """Whether its keys were moved far from its sound, or scaled."""
         return line in self.past and bool(self.past[line].id) and self._drift(line) is None

@@ -8,7 +8,7 @@ import bpy
 
 from ..blender.rig import end_preview
 from ..blender.storage import registration
-from . import controls, dialogue, files, operators, panels, polish, state, translations
+from . import controls, dialogue, export, files, operators, panels, polish, state, translations
 from .cues import band_input, edit_mode, gestures, overlay, vocalisations, voices, words
 from .cues import operators as cue_operators
 from .mapping import drawings, presets, preview, properties
@@ -18,7 +18,7 @@ from .sculpt import operator as make_face
 
 # Each class of these modules whose name begins with LIPSYNC_ is registered.
 _MODULES = (
-    *(operators, polish, files, dialogue, controls, make_face),
+    *(operators, polish, files, export, dialogue, controls, make_face),
     *(cue_operators, words, vocalisations, gestures, voices, edit_mode, band_input),
     *(mapping_operators, drawings, preview, presets, mapping_panel),
 )

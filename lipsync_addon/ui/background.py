@@ -1,6 +1,8 @@
 """Runs slow work behind a live window, with progress, until it ends or Esc is pressed."""
 
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import bpy
@@ -9,7 +11,7 @@ from bpy.types import Context, Event
 
 from ..blender.process.worker import Worker
 from ..core.messages import LipSyncError, Message
-from ..core.steps import Pause, Steps, finish
+from ..core.steps import Pause, Steps, finish, progress_listeners
 from .base import Operator
 from .feedback import redraw, refuse, tell
 
@@ -27,12 +29,17 @@ LOOKING_AROUND = (
 )
 
 
+@dataclass
 class Progress:
-    percent = 0
+    doing: Callable[[int], Message]
+    percent: int = 0
 
     @property
     def text(self) -> str:
-        return Message("Listening: {percent}% (Esc stops)", percent=self.percent).render(pgettext_iface)
+        return self.doing(self.percent).render(pgettext_iface)
+
+    def note(self, share: float) -> None:
+        self.percent = int(100 * share)
 
 
 class BackgroundOperator(Operator):
@@ -47,10 +54,16 @@ class BackgroundOperator(Operator):
     def run(self, context: Context) -> list[Message]:
         return finish(self.steps(context))
 
+    @staticmethod
+    def doing(percent: int) -> Message:
+        return Message("Listening: {percent}% (Esc stops)", percent=percent)
+
     def invoke(self, context: Any, _event: Event) -> set[Any]:
-        if bpy.app.background:
-            return self.execute(context)
-        self._progress = BackgroundOperator.running = Progress()
+        return self.execute(context) if bpy.app.background else self.start(context)
+
+    def start(self, context: Any) -> set[Any]:
+        self._progress = BackgroundOperator.running = Progress(self.doing)
+        progress_listeners.append(self._progress.note)
         self._steps = self.steps(bpy.context)
         self._worker: Worker | None = None
         self._writing = False
@@ -80,6 +93,7 @@ class BackgroundOperator(Operator):
 
     def cancel(self, context: Any) -> None:
         BackgroundOperator.running = None
+        progress_listeners.remove(self._progress.note)
         context.window_manager.event_timer_remove(self._timer)
         if self._worker:
             self._worker.close()  # first, since it may have the files open that the steps remove

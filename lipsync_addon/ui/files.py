@@ -1,27 +1,22 @@
-"""Sources in and timing files out: the sample, dropped files, transcripts and export."""
+"""Sources that come in: the sample, dropped files and transcripts."""
 
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
 import bpy
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import StringProperty
 from bpy.types import Context, Event
 
-from .. import api, formats
+from .. import formats
 from ..blender import sample
-from ..blender.audio.analysis import hearing_of
 from ..blender.compat import show_in_sequencer
-from ..blender.scene.sources import absolute, by_uid, fps_of, home_of, sound_of
-from ..blender.storage.settings import settings_for
-from ..blender.storage.takes import Takes
+from ..blender.scene.sources import absolute, sound_of
 from ..core.files import read_text
 from ..core.messages import LipSyncError, Message
-from ..core.steps import finish
-from ..pipeline.line import Line
 from ..pipeline.transcripts import ONLY_WORDS, is_transcript
 from .base import Operator
-from .context import current_character, current_line, settings_of, shot_scene
+from .context import current_character, current_line, settings_of
 
 
 class LIPSYNC_OT_add_sample(Operator):
@@ -119,49 +114,3 @@ class LIPSYNC_FH_sources(bpy.types.FileHandler):
         return bool(context.area) and (
             context.area.type == "VIEW_3D" or (context.area.type == "SEQUENCE_EDITOR" and in_sidebar)
         )
-
-
-def _exportable(context: Context) -> Line:
-    line = current_line(context)
-    if line.source.is_sound and Takes().cues(line) is None:
-        raise LipSyncError("Bake or analyse the sound first")
-    return line
-
-
-class LIPSYNC_OT_export(Operator):
-    """Save the line's cues, or the curves that the bake shows, for a game engine or another tool"""
-
-    bl_idname = "lipsync.export"
-    bl_label = "Export Timing File"
-    bl_options = set()
-    needs = _exportable
-
-    filepath: StringProperty(name="File", description="The file to write", subtype="FILE_PATH")
-    check_existing: bpy.props.BoolProperty(description="Warn before overwriting", default=True, options={"HIDDEN"})
-    kind: EnumProperty(
-        name="Format",
-        description="The format to write",
-        items=[(kind, writer.label, "Write this format") for kind, writer in formats.WRITERS.items()],
-    )
-
-    def invoke(self, context: Any, _event: Event) -> set[Any]:
-        source = current_line(context).source.path
-        self.filepath = str(Path(bpy.data.filepath or source).with_name(f"{source.stem}_lipsync"))
-        self.check(context)
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def check(self, _context: Context) -> bool:
-        """Keeps the name's ending in step with the format."""
-        typed, suffix = self.filepath, formats.WRITERS[self.kind].suffix
-        known = (writer.suffix for writer in formats.WRITERS.values() if typed.lower().endswith(writer.suffix.lower()))
-        self.filepath = typed[: len(typed) - len(next(known, ""))] + suffix
-        return bool(self.filepath != typed)
-
-    def run(self, context: Context) -> list[Message]:
-        path, line, hearing = absolute(self.filepath), _exportable(context), hearing_of(Takes())
-        finish(hearing.hear([line], fps_of(home_of(line))))
-        speaker = by_uid(bpy.data.objects, line.casting.speaker) or current_character(context)
-        motion = line.motion(settings_for(context.scene, speaker).motion.get_motion())
-        api.write(hearing.takes[line], path, self.kind, motion, fps_of(shot_scene(context)))
-        return [Message("Wrote {file}", file=path.name)]

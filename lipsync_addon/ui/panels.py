@@ -179,7 +179,8 @@ def draw_output(layout: Any, context: Context) -> None:
     draw_controls(layout, context)
     if settings_of(context).source == "DIALOGUE":
         layout.operator("lipsync.bake_all_again", icon="FILE_REFRESH")
-    layout.operator("lipsync.export", icon="EXPORT")
+    layout.operator("lipsync.export_clips", icon="EXPORT")
+    layout.operator("lipsync.export", icon="TIME")
 
 
 def _panel(space: str, suffix: str, order: int, name: str, label: str, draw: Any) -> type:

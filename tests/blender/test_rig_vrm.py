@@ -12,6 +12,7 @@ from spoken import line_of, monologue
 
 from lipsync_addon import api
 from lipsync_addon.api import Cue, Take
+from lipsync_addon.cli import main
 
 BINDS = {"aa": {"m1": 1}, "oh": {"m1": 0.5, "m2": 0.8}, "ih": {"m3": 1}, "ou": {}, "ee": {}, "blink": {"m4": 1}}
 BINDS |= {"happy": {"Mouth_Smile": 1, "Brow_Glad": 1}}
@@ -71,6 +72,29 @@ def test_the_expressions_say_what_the_shape_keys_do_so_a_blink_cannot_shut_the_m
     assert over(frames, from_expressions) == [pytest.approx(row, abs=0.04) for row in keyed]
     api.clear("Avatar")
     assert not any(map(any, over(frames, from_expressions)))
+
+
+def test_each_part_has_an_action_whose_first_slot_it_plays_since_the_add_ons_exporter_reads_no_other(expressions):
+    api.bake(rig := bpy.data.objects["Avatar"], Take(**monologue(4)), settings=api.Settings(face=api.Face()))
+    played = [each.animation_data for each in (rig, rig.data, bpy.data.objects["Face"].data.shape_keys)]
+    assert [data.action.slots[0] for data in played] == [data.action_slot for data in played]
+
+
+def test_an_export_has_the_expressions_and_a_take_is_still_one_action(expressions, tmp_path):
+    api.write(Take((Cue(0.5, 0.75, "aa"), Cue(0.75, 1, "oh"))), source := tmp_path / "line.txt", "labels")
+    api.bake("Avatar", source, start=0)
+    wanted = np.array(over(range(30), lambda: expressions.oh.preview))
+    api.export("Avatar", tmp_path / "out.vmd")
+    curves = api.read(tmp_path / "out_line.vmd").curves
+    assert np.interp(np.arange(30) / 24, curves.times, curves.channels["oh"]) == pytest.approx(wanted, abs=0.1)
+    api.clear("Avatar")
+    for _ in range(2):
+        assert main(["actions", str(source), "--object", "Avatar", "--output", str(tmp_path / "takes.blend")]) == 0
+    assert [(each.name, len(each.slots)) for each in bpy.data.actions] == [("line", 2)]
+    data = bpy.data.objects["Avatar"].data.animation_data
+    data.action, data.action_slot = bpy.data.actions["line"], data.nla_tracks[0].strips[0].action_slot
+    assert over(range(30), lambda: expressions.oh.preview) == pytest.approx(wanted, abs=1e-3)
+    assert wanted.max() > 0.5
 
 
 def test_a_blink_is_keyed_on_its_expression_too(expressions):

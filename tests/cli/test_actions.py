@@ -226,7 +226,7 @@ def test_a_gltf_keeps_its_images_apart_and_no_file_is_moved_out_of_a_private_fol
     (image,) = json.loads((folder / "game.gltf").read_bytes())["images"]
     assert (folder / image["uri"]).read_bytes().startswith(b"\x89PNG")
     assert (folder / "skin.png").read_text() == "the artist's"
-    assert [source.parent == target.parent for source, target in moves] == [True] * 3
+    assert [source.parent == target.parent for source, target in moves] == [True] * 4
 
 
 def curves_of(take):

@@ -15,17 +15,22 @@ from ...mapping.face.offsets import PATH, SHIFT, TURN, on_constraint
 from ...mapping.face.rig import FaceRig
 from ...mapping.retarget import Control
 from ..rig.character import ancestors, parts
+from ..rig.detect.other_addons import is_mmd_model
 from .actions import Layer
 
 _ROWS = {*PARTS["eyes"], *PARTS["head"]}
 
 
 def on_constraints(rig: FaceRig, read: Collection[Any]) -> FaceRig:
-    """`read` has the bones whose own values a driver reads: it would not see a constraint."""
+    """`read` has the bones whose own values a driver reads. That would not see a constraint, nor would mmd_tools."""
 
     def can_move(control: Control) -> bool:
         owner, path, _ = control.address
-        if not path.startswith("pose.bones[") or not (control.rotation_mode or path.endswith(".location")):
+        if (
+            not path.startswith("pose.bones[")
+            or not (control.rotation_mode or path.endswith(".location"))
+            or is_mmd_model(owner)
+        ):
             return False
         bone = owner.path_resolve(path, False).data
         return (

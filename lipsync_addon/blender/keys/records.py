@@ -114,10 +114,14 @@ def find(owners: Iterable[bpy.types.ID], strays: Sequence[Place], fps: float, sk
         each for some in recorded.values() for each in some if not skim or stored(each).get("digest") != _digest(each)
     }
     # The polish of one mesh's shapes reaches those of the others.
-    polished = {layer.action for layer in changed if layer.slot.target_id_type == "KEY"}
+    polished = {
+        line.key for layer in changed if skim and layer.slot.target_id_type == "KEY" for line in lines_in(layer)
+    }
     for owner, some in recorded.items():
         for layer in some:
-            if layer not in changed and not (owner.id_type == "KEY" and layer.action in polished):
+            if layer not in changed and not (
+                owner.id_type == "KEY" and any(each.key in polished for each in lines_in(layer))
+            ):
                 found.append(Found(layer, Place.of(layer), Record(lines_in(layer), owner=owner, slid=_slid(layer))))
             else:
                 found.append(load(Place.of(layer), layer, owner, fps))

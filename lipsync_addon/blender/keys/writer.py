@@ -13,6 +13,7 @@ from ...core.steps import Pause, Steps
 from ...keys import keyframes as k
 from ...keys.marks import marked
 from ...keys.record import LINE, Record
+from ..rig.detect.other_addons import has_own_exporter
 from ..rig.drawings.textures import hold_sequences
 from ..values import set_value
 from . import points, records
@@ -28,7 +29,8 @@ Settings = dict[tuple[str, str], NlaSettings]  # by a line's id and its strip's 
 class Writer:
     def __init__(self, character: bpy.types.Object, ownership: Ownership) -> None:
         self.character, self.ownership, self.notes = character, ownership, ownership.notes
-        self.new_actions: dict[str, bpy.types.Action] = {}
+        self.new_actions: dict[object, bpy.types.Action] = {}
+        self.keeps_apart = has_own_exporter(character)
 
     def write(self, targets: Iterable[Target]) -> Steps[None]:
         for target in targets:
@@ -66,7 +68,8 @@ class Writer:
         self.ownership.claim_action(owner)
         data: Any = animation(owner) or owner.animation_data_create()
         if not data.action:
-            data.action = self._action("", f"{self.character.name} {TRACK_NAME}")
+            purpose, named = (owner, target.part) if self.keeps_apart else ("", self.character)
+            data.action = self._action(purpose, f"{named.name} {TRACK_NAME}")
             data.action_slot = None
         if not data.action_slot:
             data.action_slot = data.action.slots.new(owner.id_type, target.part.name)
@@ -110,7 +113,7 @@ class Writer:
             if (line.id, blend) in settings:
                 settings[line.id, blend].put_on(layer._replace(strip=strip))
 
-    def _action(self, purpose: str, name: str) -> bpy.types.Action:
+    def _action(self, purpose: object, name: str) -> bpy.types.Action:
         """One new Action serves all the parts, a slot each, so exporters make one animation of it."""
         if purpose not in self.new_actions:
             self.new_actions[purpose] = bpy.data.actions.new(name)

@@ -11,11 +11,10 @@ from ...core.arrays import Floats
 from ...keys.record import Record
 from ...mapping.retarget import Address
 from ..keys import points
-from ..keys.actions import Layer, animation
+from ..keys.actions import Layer
 from ..keys.records import recorded_layers
 from ..values import has_value, set_value
-from .own_curves import animated_names
-from .private_scene import private_scene
+from .private_scene import is_in, playing
 
 STEP = 4  # frames between those that are always evaluated
 _STRAIGHT = 0.004  # the most that a matrix may bend over a step, for the frames within it to be interpolated
@@ -47,19 +46,8 @@ def _following(scene: Any, obj: Any, bone: str) -> Iterator[tuple[Any, Callable[
         undo.callback(bpy.data.objects.remove, follower)
         constraint = follower.constraints.new("COPY_TRANSFORMS")
         constraint.target, constraint.subtarget = obj, bone
-        copy = undo.enter_context(private_scene(scene))
-        for curve in list(copy.animation_data.drivers) if copy.animation_data else ():
-            if curve.data_path.startswith("sequence_editor"):
-                copy.animation_data.drivers.remove(curve)
-        copy.sequence_editor_clear()  # or its sounds would be played too
-        copy.render.frame_map_old = copy.render.frame_map_new
-        copy.collection.objects.link(follower)
-        copy.frame_set(0)
+        copy = undo.enter_context(playing(scene, [follower]))
         depsgraph = copy.view_layers[0].depsgraph
-        if targets := _reading_the_playhead(scene, depsgraph):
-            undo.callback(_point_at, scene, targets, copy)
-            _point_at(copy, targets, copy)
-        copy.frame_set(0)
 
         def matrix_at(frame: int) -> Floats:
             copy.frame_set(frame)
@@ -68,31 +56,13 @@ def _following(scene: Any, obj: Any, bone: str) -> Iterator[tuple[Any, Callable[
         yield depsgraph, matrix_at
 
 
-def _reading_the_playhead(scene: Any, depsgraph: Any) -> list[Any]:
-    """The targets of drivers that read the frame or the animation of the artist's scene, which stands still."""
-    users = bpy.data.user_map(subset=[scene])[scene] - {scene} if _is_in(depsgraph, scene) else ()
-    animations: Any = filter(None, (animation(user) for user in users if _is_in(depsgraph, user)))
-    variables = (variable for data in animations for curve in data.drivers for variable in curve.driver.variables)
-    moving = ("frame_current", "frame_float", *(path for path, _ in animated_names(scene)))
-    targets = (target for variable in variables for target in variable.targets)
-    return [target for target in targets if target.id == scene and target.data_path.startswith(moving)]
-
-
-def _point_at(scene: Any, targets: list[Any], copy: Any) -> None:
-    # A changed driver makes the window play the context's scene again, over any unkeyed pose.
-    context: Any = bpy.context
-    with context.temp_override(scene=copy):
-        for target in targets:
-            target.id = scene
-
-
 def _take_out_bakes(depsgraph: Any, record_of: RecordOf, unanimated: Unanimated) -> None:
     """Changes only the depsgraph's own copies."""
     values = {
-        each: read(each) for each, read in unanimated.items() if _is_in(depsgraph, each.owner) and has_value(*each)
+        each: read(each) for each, read in unanimated.items() if is_in(depsgraph, each.owner) and has_value(*each)
     }
-    for owner in (each for each in (*bpy.data.objects, *bpy.data.shape_keys) if _is_in(depsgraph, each)):
-        for layer in (each for each in recorded_layers(owner) if _is_in(depsgraph, each.action)):
+    for owner in (each for each in (*bpy.data.objects, *bpy.data.shape_keys) if is_in(depsgraph, each)):
+        for layer in (each for each in recorded_layers(owner) if is_in(depsgraph, each.action)):
             record, action = record_of(layer, owner), layer.action.evaluated_get(depsgraph)
             slot = next(slot for slot in action.slots if slot.handle == layer.slot.handle)
             for name, curve in Layer(action, slot).curves.items():
@@ -103,7 +73,3 @@ def _take_out_bakes(depsgraph: Any, record_of: RecordOf, unanimated: Unanimated)
     for (owner, path, item), value in values.items():
         if has_value(owner, path, item):
             set_value(owner.evaluated_get(depsgraph), path, item, value)
-
-
-def _is_in(depsgraph: Any, data: Any) -> bool:
-    return bool(data.evaluated_get(depsgraph).is_evaluated)

@@ -1,10 +1,13 @@
 """A scene that is evaluated beside the artist's. It leaves their frame, unkeyed poses and simulations as they are."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
+
+from ..keys.actions import animation
+from .own_curves import animated_names
 
 
 @contextmanager
@@ -35,3 +38,45 @@ def private_scene(original: Any = None) -> Iterator[Any]:
         # Among overrides this can leave every object tagged, and a later resync would take them all in.
         bpy.data.objects.tag(False)
         bpy.data.scenes.remove(scene)
+
+
+@contextmanager
+def playing(scene: Any, objects: Iterable[Any]) -> Iterator[Any]:
+    """A private copy of the scene with only these objects. Its frames are those of keys, without Time Stretching."""
+    with ExitStack() as undo:
+        copy = undo.enter_context(private_scene(scene))
+        for curve in list(copy.animation_data.drivers) if copy.animation_data else ():
+            if curve.data_path.startswith("sequence_editor"):
+                copy.animation_data.drivers.remove(curve)
+        copy.sequence_editor_clear()  # or its sounds would be played too
+        copy.render.frame_map_old = copy.render.frame_map_new
+        for obj in objects:
+            copy.collection.objects.link(obj)
+        copy.frame_set(0)
+        if targets := _reading_the_playhead(scene, copy.view_layers[0].depsgraph):
+            undo.callback(_point_at, scene, targets, copy)
+            _point_at(copy, targets, copy)
+        copy.frame_set(0)
+        yield copy
+
+
+def is_in(depsgraph: Any, data: Any) -> bool:
+    return bool(data.evaluated_get(depsgraph).is_evaluated)
+
+
+def _reading_the_playhead(scene: Any, depsgraph: Any) -> list[Any]:
+    """The targets of drivers that read the frame or the animation of the artist's scene, which stands still."""
+    users = bpy.data.user_map(subset=[scene])[scene] - {scene} if is_in(depsgraph, scene) else ()
+    animations: Any = filter(None, (animation(user) for user in users if is_in(depsgraph, user)))
+    variables = (variable for data in animations for curve in data.drivers for variable in curve.driver.variables)
+    moving = ("frame_current", "frame_float", *(path for path, _ in animated_names(scene)))
+    targets = (target for variable in variables for target in variable.targets)
+    return [target for target in targets if target.id == scene and target.data_path.startswith(moving)]
+
+
+def _point_at(scene: Any, targets: list[Any], copy: Any) -> None:
+    # A changed driver makes the window play the context's scene again, over any unkeyed pose.
+    context: Any = bpy.context
+    with context.temp_override(scene=copy):
+        for target in targets:
+            target.id = scene

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 import bpy
@@ -150,7 +150,7 @@ class Reading:
         ours |= {line.key for line, owner in lines if not line.id and (owner in own or free_controller(owner))}
         foreign = {line.key for line, _ in lines} - ours - state.known_anywhere
         self.layers = [layer for layer, _ in found]
-        self.rig, self.face_rig = cache(self._rig), cache(self._face_rig)
+        self.rig, self.face_rig = cache(partial(self.rig_with, None)), cache(self._face_rig)
         own_parts = {part.session_uid for part in parts(character)}
         strips, picked = self._lines(own_parts)
         self.shot = Shot(
@@ -194,8 +194,8 @@ class Reading:
     def mapping(self) -> Preset:
         return find_mapping(self.order.character, self.followed or self.order.settings.preset).mapping
 
-    def _rig(self, columns: tuple[str, ...]) -> Rig:
-        rig = find_rig(self.order.character, self.followed or self.order.settings.preset, columns)
+    def rig_with(self, preset: str | Preset | None, columns: tuple[str, ...]) -> Rig:
+        rig = find_rig(self.order.character, preset or self.followed or self.order.settings.preset, columns)
         self.parts |= {control.address.owner: control.part for control in rig.controls}
         empty = {each for each in rig.controls if each.keyed and moves_nothing(each, self.readers)}
         if all(each in empty for each in rig.controls if each.keyed):  # the check of the mouth says what is wrong

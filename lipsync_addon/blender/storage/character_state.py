@@ -68,9 +68,11 @@ class CharacterState:
 
     def mapping(self) -> Preset | None:
         """The last bake's mapping with its targets under their new names, if any has been renamed."""
-        if not self.renames or self.seen.get("edited") != stored_text(self.character) or not self.seen.get("mapping"):
-            return None
-        return self.renames.in_mapping(parse_preset(self.seen["mapping"], self.character.name))
+        return self.last_mapping() if self.renames and self.seen.get("edited") == stored_text(self.character) else None
+
+    def last_mapping(self) -> Preset | None:
+        text = self.seen.get("mapping")
+        return self.renames.in_mapping(parse_preset(text, self.character.name)) if text else None
 
     def note(self, records: Iterable[Record]) -> None:
         """Takes the rests from records that are about to be written."""

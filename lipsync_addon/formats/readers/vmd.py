@@ -4,6 +4,7 @@ import numpy as np
 
 from ...core import arkit
 from ...core.arrays import Floats
+from ...core.face import MMD_MORPHS
 from ...core.messages import LipSyncError, Message
 from ...core.timeline import Curves, Take
 from ..parsing.curve_table import channels_named
@@ -14,7 +15,11 @@ SIGNATURE = b"Vocaloid Motion Data"
 
 FPS = 30
 VERSION = SIGNATURE + b" 0002"
-VERSION_BYTES, MODEL_BYTES, _OLD_MODEL_BYTES, _BONE_KEY_BYTES, NAME_BYTES = 30, 20, 10, 111, 15
+VERSION_BYTES, MODEL_BYTES, _OLD_MODEL_BYTES, NAME_BYTES = 30, 20, 10, 15
+OWN_MODEL = b"Lip Sync"
+BONE_KEY = np.dtype(
+    [("name", f"S{NAME_BYTES}"), ("frame", "<u4"), ("place", "<3f4"), ("rotation", "<4f4"), ("curves", "64u1")]
+)
 KEY = np.dtype([("name", f"S{NAME_BYTES}"), ("frame", "<u4"), ("weight", "<f4")])
 MORPHS = {"aa": "あ", "ih": "い", "ou": "う", "E": "え", "oh": "お", "PP": "ん"}
 _CHANNELS = {morph: viseme for viseme, morph in MORPHS.items()} | {
@@ -27,7 +32,7 @@ def _morph_keys(document: Document, content: bytes) -> np.ndarray:
         return int.from_bytes(content[offset : offset + 4], "little")
 
     bones = VERSION_BYTES + (MODEL_BYTES if content.startswith(VERSION) else _OLD_MODEL_BYTES)
-    morphs = bones + 4 + count_at(bones) * _BONE_KEY_BYTES
+    morphs = bones + 4 + count_at(bones) * BONE_KEY.itemsize
     if len(content) == morphs:  # some writers stop after the last section that they fill
         return np.zeros(0, KEY)
     if len(content) < morphs + 4 + count_at(morphs) * KEY.itemsize:
@@ -47,6 +52,12 @@ def read(document: Document, content: bytes) -> Take:
     named = zip(channels_named([_CHANNELS.get(name, name) for name in tracks]), tracks.values(), strict=True)
     # MMD keys every morph of its model on frame 0, used or not.
     moving = [(name, keys) for name, keys in named if name and any(keys.values())]
+    if content[VERSION_BYTES:].startswith(OWN_MODEL) and "jawOpen" in tracks:  # it says the same in two ways
+        moving = [
+            (name, keys)
+            for name, keys in moving
+            if name not in (*MORPHS, *(each for mix in MMD_MORPHS.values() for each in mix))
+        ]
     if not moving:
         raise LipSyncError("{file} is an MMD motion of bones or a camera: no morph moves in it", file=document.name)
     frames = np.unique([frame for _, keys in moving for frame in keys])

@@ -4,14 +4,18 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Indices
+from ...core.face import FACE_ROWS, MMD_MORPHS, WINKS
 from ...core.messages import LipSyncError
-from ...core.mouth.stand_ins import stand_in
 from ...core.timeline import Curves, Take
-from ...core.visemes import CONSONANTS, SHAPES, TONGUE_UP, VISEMES, VOLUME
+from ...core.visemes import TONGUE_UP, VISEMES, VOLUME
 from ..parsing.document import excerpt
-from ..readers.vmd import FPS, KEY, MODEL_BYTES, MORPHS, NAME_BYTES, VERSION, VERSION_BYTES
+from ..readers.vmd import BONE_KEY, FPS, KEY, MODEL_BYTES, MORPHS, NAME_BYTES, OWN_MODEL, VERSION, VERSION_BYTES
+from .anime_face import turns, vowels
 
+_BONES = {"neck": "首", "head": "頭", "eyes": "両目"}
+# The Bezier handles of a straight line for each of a bone's four curves, which MMD repeats with a shift.
+_LINEAR = b"".join(bytes([20] * 8 + [107] * 8)[shift:] + bytes(shift) for shift in range(4))
 _LATER_SECTIONS = 4  # camera, light, shadow and IK, each a count of keys
 _VISIBLE = 0.02
 _STRAIGHT = 1e-6
@@ -30,23 +34,42 @@ def _moments(curves: Curves) -> Floats:
     return moments
 
 
+def own_morphs(rows: Mapping[str, Floats], weights: Mapping[str, Floats]) -> dict[str, Floats]:
+    """The rows, but for a model that has MMD's morphs itself: its shape keys are then written as they are."""
+    if weights.keys().isdisjoint(MORPHS.values()):
+        return dict(rows)
+    spelt = {name: name.encode("cp932", "ignore") for name in weights if not name.isascii()}
+    held = (name for name in spelt if len(spelt[name]) <= NAME_BYTES and spelt[name].decode("cp932") == name)
+    others = {row: values for row, values in rows.items() if row not in (*MMD_MORPHS, *VISEMES)}
+    return others | {name: weights[name] for name in held}
+
+
 def _morphs(channels: Mapping[str, Floats], length: int) -> dict[str, Floats]:
-    mouth = {viseme: channels.get(viseme, np.zeros(length)) for viseme in MORPHS}
-    # Many models have no ん, and close their lips only when the vowels let go.
-    others = sum((channels[name] for name in SHAPES if name in channels and name != "PP"), np.zeros(length))
-    room = np.minimum((1 - mouth["PP"]).clip(0) / others.clip(1e-9, 1), 1)
-    for consonant in (name for name in CONSONANTS if name in channels and name not in MORPHS):
-        for viseme, share in stand_in(consonant, MORPHS).items():
-            mouth[viseme] = mouth[viseme] + share * channels[consonant]
-    morphs = {
-        MORPHS[viseme]: (weights if viseme == "PP" else weights * room).clip(0, 1) for viseme, weights in mouth.items()
+    morphs = {MORPHS[viseme]: weights for viseme, weights in vowels(channels, length).items()}
+    for row in (row for row in MMD_MORPHS if row in channels):
+        for name, share in MMD_MORPHS[row].items():
+            morphs[name] = (morphs.get(name, 0.0) + share * channels[row]).clip(0, 1)
+    own = {
+        name: each for name, each in channels.items() if name not in (*VISEMES, TONGUE_UP, VOLUME, *FACE_ROWS, *WINKS)
     }
-    own = {name: weights for name, weights in channels.items() if name not in (*VISEMES, TONGUE_UP, VOLUME)}
-    return {name: weights for name, weights in own.items() if weights.any()} | morphs
+    return morphs | {name: weights for name, weights in own.items() if weights.any()}
+
+
+def _bends(values: Floats) -> Indices:
+    """The frames that need a key."""
+    is_bent = abs(np.diff(values.reshape(len(values), -1), 2, axis=0)).max(axis=1, initial=0) > _STRAIGHT
+    return np.unique([0, *np.flatnonzero(is_bent) + 1, len(values) - 1])
+
+
+def _bone_keys(name: str, quaternions: Floats) -> np.ndarray:
+    keys = np.zeros(len(frames := _bends(quaternions)), BONE_KEY)
+    keys["name"], keys["frame"], keys["curves"] = name.encode("cp932"), frames, list(_LINEAR)
+    keys["rotation"] = quaternions[frames] * (-1, -1, 1, 1)  # MMD's Z points the other way
+    return keys
 
 
 def encode(take: Take, fps: float) -> bytes:
-    """The five vowels and ん, and any other channel under its own name."""
+    """The vowels, ん and the rows of the face under MMD's usual names, and any other channel under its own."""
     assert take.curves is not None
     moments = _moments(take.curves)
     sampled = {name: np.interp(moments, take.curves.times, values, 0) for name, values in take.curves.channels.items()}
@@ -58,11 +81,11 @@ def encode(take: Take, fps: float) -> bytes:
                 "A VMD cannot hold the name '{name}': names must differ in their first 15 bytes of Shift-JIS",
                 name=excerpt(name),
             )
-        bends = np.flatnonzero(np.abs(np.diff(weights, 2)) > _STRAIGHT) + 1
-        frames = np.unique([0, *bends, len(weights) - 1])
+        frames = _bends(weights)
         keys = tracks[spelt] = np.zeros(len(frames), KEY)
         keys["name"], keys["frame"], keys["weight"] = spelt, frames, weights[frames]
-    keys = np.concatenate(list(tracks.values()))
-    header = VERSION.ljust(VERSION_BYTES, b"\0") + b"Lip Sync".ljust(MODEL_BYTES, b"\0")
-    counts = np.array([0, len(keys)], "<u4")  # of bone keys and morph keys
-    return header + counts.tobytes() + keys.tobytes() + bytes(4 * _LATER_SECTIONS)
+    bones = [_bone_keys(_BONES[name], values) for name, values in turns(sampled, len(moments)).items()]
+    content = VERSION.ljust(VERSION_BYTES, b"\0") + OWN_MODEL.ljust(MODEL_BYTES, b"\0")
+    for section in (bones, list(tracks.values())):
+        content += sum(map(len, section)).to_bytes(4, "little") + b"".join(keys.tobytes() for keys in section)
+    return content + bytes(4 * _LATER_SECTIONS)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.face import FULL_TURN
+from ...core.face import FULL_TURN, NECK_SHARE
 from ...core.numerics import unit
 from ..bones.lips import lip_bones
 from ..bones.naming import read_name
@@ -31,7 +31,6 @@ _LID = re.compile(r"lid\.([TB])\.[LR]\.00[1-3]")
 _BROW = re.compile(r"brow\.T\.[LR]\.00[1-3]")
 _CORNER = re.compile(r"lips\.[LR]|lip_end\.[LR]\.001")
 
-_NECK_SHARE = 0.35
 _RAISED, _LOWERED, _SMILE = 0.13, 0.08, 0.11  # of the distance between the eyes
 
 
@@ -75,7 +74,7 @@ def face_poses(skeleton: Skeleton, head: Head, skin_near: SkinNear | None) -> Po
     left, front, up = head.axes
     poses: Poses = {}
     if head.bone:
-        shares = {head.bone: 1 - _NECK_SHARE, head.neck: _NECK_SHARE} if head.neck else {head.bone: 1.0}
+        shares = {head.bone: 1 - NECK_SHARE, head.neck: NECK_SHARE} if head.neck else {head.bone: 1.0}
         for name, axis in (("head_left", up), ("head_down", left), ("head_tilt", -front)):
             poses[name] = tuple(_turned(skeleton, bone, axis * share) for bone, share in shares.items())
     if head.eyes:

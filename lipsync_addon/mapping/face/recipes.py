@@ -51,37 +51,37 @@ READY_MADE: dict[str, list[dict[str, float]]] = {
     EMOTION_ROWS["happy"]: [
         {"happy": 1},
         {"fclbrwjoy": 0.8, "fcleyefun": 0.5, "fclmthfun": 0.7},
-        {"にこり": 0.8, "口角上げ": 0.7, "にやり": 0.45, "笑い": 0.25},
+        face.MMD_MORPHS[EMOTION_ROWS["happy"]],
         {"joy": 0.6},
     ],
     EMOTION_ROWS["sad"]: [
         {"sad": 1},
         {"fclbrwsorrow": 1, "fcleyesorrow": 0.6, "fclmthangry": 0.5},
-        {"困る": 1, "口角下げ": 0.6},
+        face.MMD_MORPHS[EMOTION_ROWS["sad"]],
         {"sorrow": 1},
     ],
     EMOTION_ROWS["angry"]: [
         {"angry": 1},
         {"fclbrwangry": 1, "fcleyeangry": 0.7, "fclmthangry": 0.7},
-        {"怒り": 1, "キリッ": 0.6, "口角下げ": 0.5},
+        face.MMD_MORPHS[EMOTION_ROWS["angry"]],
         {"anger": 1},
     ],
     EMOTION_ROWS["afraid"]: [
         {"afraid": 1},
         {"fclbrwsorrow": 0.9, "fcleyesurprised": 0.7, "fclmthsorrow": 0.3},
-        {"困る": 0.9, "びっくり": 0.7, "口横広げ": 0.4},
+        face.MMD_MORPHS[EMOTION_ROWS["afraid"]],
         {"fear": 1},
     ],
     EMOTION_ROWS["surprised"]: [
         {"surprised": 1},
         {"fclbrwsurprised": 1, "fcleyesurprised": 0.8, "fclmthsurprised": 0.2},
-        {"びっくり": 0.9, "上": 0.8},
+        face.MMD_MORPHS[EMOTION_ROWS["surprised"]],
         {"surprise": 1},
     ],
     EMOTION_ROWS["disgusted"]: [
         {"disgusted": 1},
         {"fclbrwangry": 0.6, "fcleyesorrow": 0.6, "fclmthangry": 0.9},
-        {"じと目": 0.7, "怒り": 0.5, "口角下げ": 0.8},
+        face.MMD_MORPHS[EMOTION_ROWS["disgusted"]],
         {"disgust": 1},
     ],
 }

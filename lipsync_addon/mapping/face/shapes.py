@@ -75,6 +75,8 @@ class FaceShapes:
         if not len((lids := self.shape(blink)).vertices):
             return ()
         across, down = self._middle(lids)
+        if not across:  # one eye, in the middle
+            return ()
         lifts = {
             each.keys: -each.offsets[:, 1].sum()
             for each in self._candidates({"brow", "up", "inner", "outer"})

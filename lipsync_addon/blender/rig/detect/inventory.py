@@ -14,7 +14,7 @@ from ..drawings.materials import choosers, slot_materials
 KEYMESH_INDEX = "Keymesh Data"  # a custom property, in that add-on's own group on the object
 
 
-def shape_keys(obj: Object) -> Key | None:
+def shape_keys(obj: Object) -> Any:
     keys: Key | None = getattr(obj.data, "shape_keys", None)
     return keys
 

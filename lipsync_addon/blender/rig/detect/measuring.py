@@ -118,7 +118,11 @@ def moves_nothing(control: Control, read: Collection[Any]) -> bool:
     if not path.startswith("key_blocks[") or obj.type != "MESH" or obj.mode == "EDIT" or not obj.data.polygons:
         return False
     key = owner.path_resolve(path, False).data
-    return key not in read and np.abs(key_offsets(obj, key)).max() < _UNSEEN * np.ptp(rest_points(obj), axis=0).max()
+    return key not in read and is_empty(obj, key)
+
+
+def is_empty(obj: Any, key: Any) -> bool:
+    return bool(np.abs(key_offsets(obj, key)).max() < _UNSEEN * np.ptp(rest_points(obj), axis=0).max())
 
 
 def rest_points(obj: Any) -> Floats:

@@ -9,7 +9,7 @@ from ....core.messages import LipSyncError
 from ....mapping.detect import Holder, detect, has_mouth
 from ....mapping.library import shipped_presets
 from ....mapping.preset import INDEX, OBJECT, SHAPE_KEY, Preset, Target
-from ..character import ancestors
+from ..character import ancestors, parts_and_armatures
 from ..vrm import MOUTH_EXPRESSIONS, expressions
 from .inventory import KEYMESH_INDEX, keymesh_blocks
 
@@ -24,6 +24,16 @@ def found_blocks(objects: Sequence[Object], families: Sequence[Preset]) -> Prese
                 [(row, Target(KEYMESH_INDEX, INDEX, object=obj.name, value=blocks[each.name])) for row, each in shown]
             )
     return None
+
+
+def is_mmd_model(obj: Object) -> bool:
+    return any(getattr(each, "mmd_type", "") == "ROOT" for each in (obj, *ancestors(obj)))
+
+
+def has_own_exporter(character: Object) -> bool:
+    """Whether it is a model of mmd_tools or of the VRM add-on. Their exporters read only an Action's first slot."""
+    found = expressions(parts_and_armatures(character), MOUTH_EXPRESSIONS)
+    return is_mmd_model(character) or any(each.binds for each in found)
 
 
 def step_needed(character: Object, objects: Sequence[Object]) -> LipSyncError | None:
