@@ -102,6 +102,7 @@ def reduce_to_stub(obj: Any, copies: Copies) -> None:
     copies[mesh] = mesh
     mesh.from_pydata(points.tolist(), [], np.arange(len(points)).reshape(-1, 3).tolist())
     mesh.polygons.foreach_set("material_index", range(len(used)))
+    mesh.uv_layers.new()  # Godot imports no mesh with shapes that lacks them
     for _ in used:
         mesh.materials.append(None)
     for each in [each for each in own.modifiers if each.type != "ARMATURE" or not each.object]:

@@ -60,6 +60,7 @@ def test_the_clips_alone_play_on_a_character_that_the_engine_has(baked, tmp_path
     api.export(baked, clips := tmp_path / f"clips{suffix}", clips_only=True)
     assert miss(model, "hello", [40], 11) > 0.005
     assert miss(model, "hello", [*HELLO, 40], 11, clips) < CLOSE
+    assert suffix == ".fbx" or "TEXCOORD_0" in Gltf.read(clips).document["meshes"][0]["primitives"][0]["attributes"]
     assert len(play(clips, "hello", [0])["seen"][0]) == 6
 
 

@@ -28,5 +28,9 @@ def test_a_creatures_mouth_is_placed_previewed_cancelled_made_and_undone():
     assert "all clicked" in run("window_mouth.py")
 
 
+def test_an_export_shows_its_progress_and_esc_stops_it():
+    assert "all exported" in run("window_export.py")
+
+
 def test_looking_at_a_driven_object_leaves_its_unkeyed_pose():
     assert "the ball is at 3.0" in run("window_poses.py")
