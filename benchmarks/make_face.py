@@ -139,11 +139,11 @@ def compare(path: Path, tiles: list[np.ndarray] | None) -> list[float]:
     head = stripped(character)
     before = head.sculptor(mouth := head.mouth(None))
     view = head.as_posed(Marks.of([*mouth.marks()[:3], before.eyes.found[-1].centre @ mouth.axes])).points
-    skin, cosines = head.skin_of(mouth)[0].obj, []
+    skin, cosines = max(head.skin_of(mouth), key=lambda part: len(part.basis)).obj, []
     make_face(head, without=["inside"])
     for name, theirs in artist.get(skin, {}).items():
         made = displacements(skin)[name][: len(theirs)]
-        cosines.append(float((made * theirs).sum() / np.linalg.norm(made) / np.linalg.norm(theirs)))
+        cosines.append(float((made * theirs).sum() / (np.linalg.norm(made) * np.linalg.norm(theirs) or 1)))
     is_compared, after = (
         len(cosines) == len(COMPARED),
         head.sculptor(head.read_again(mouth) if mouth.is_sealed else mouth),

@@ -92,23 +92,27 @@ class _Face:
         is_small &= (abs(low[:, 0] + high[:, 0] - 2 * x) < 1.3 * height) & (low[:, 1] < self.far - 0.3 * height)
         is_small[self.piece] = False
         self.small = [int(each) for each in np.argsort(-size[:, 0] * is_small)[: min(is_small.sum(), 200)]]
-        self.balls = list(filter(self._is_ball, self.small))
+        self.balls = [each for each in self.small if self._is_ball(each)]
+        if not self.balls and not self._openings(self.window, self.skin)[0]:  # anime eyes can be plates on the skin
+            self.balls = [each for each in self.small if self._is_ball(each, is_flat=True)]
 
     def depth(self, pieces: list[int], window: Window) -> Floats:
         return front_of(self.points, self.triangles[np.isin(self.owners, pieces)], window)[0].clip(max=self.far)
 
-    def _is_ball(self, piece: int) -> bool:
+    def _is_ball(self, piece: int, is_flat: bool = False) -> bool:
         """Round, bulging forwards, and set into the skin."""
         low, high = (each[piece] for each in self.boxes)
         (wide, deep, tall), (x, _, z) = high - low, (low + high) / 2
-        if not (0.5 < wide / (tall or np.inf) < 2 and deep > 0.15 * wide and wide > 0.06 * self.height):
+        if not (
+            0.5 < wide / (tall or np.inf) < (1.6 if is_flat else 2) and deep > 0.15 * wide and wide > 0.06 * self.height
+        ):
             return False
         window = Window.around(x, wide / 2, low[2], high[2], wide / 16)
         own = self.depth([piece], window)
         shown, skin = own < self.far, self.window.sampled(self.skin, *np.meshgrid(window.x, window.z))
         bulges = own[len(own) // 2, own.shape[1] // 2] < np.quantile(own[shown], 0.4) if shown.any() else False
         is_set_in = np.quantile(skin, 0.2) < high[1] + 0.25 * wide and np.quantile(skin, 0.8) > low[1] - 0.3 * wide
-        return bool(shown.mean() > 0.5 and bulges and is_set_in and z > self.floor)
+        return bool(shown.mean() > 0.5 and (bulges or is_flat) and is_set_in and z > self.floor)
 
     def _openings(self, window: Window, skin: Floats) -> tuple[list[Mask], Mask]:
         """Where the skin falls far back between something above and something below, or a ball stands out of it."""
@@ -199,6 +203,10 @@ class _Face:
     def usual_place(self) -> tuple[float, float, float, float]:
         """Aside, height, half width and half height of eyes that are no more than painted, or shut."""
         window, mouth = self.window, self.mouth
+        for low, high in ((self.boxes[0][each], self.boxes[1][each]) for each in self.balls):
+            (x, _, z), (half_width, _, half_height) = (low + high) / 2, (high - low) / 2
+            if abs(x - mouth.middle[0]) > half_width:  # just under the skin
+                return abs(x - mouth.middle[0]), z, half_width, half_height
         aside = abs(window.x - mouth.middle[0])
         usual = 0.65 * mouth.half_width + 0.36 * mouth.jaw_size
         # The face is at its deepest beside the nose, at the inner corners.

@@ -43,6 +43,8 @@ class LowerFace:
         self._jaw = np.where(soft, weights.jaw, np.append(pieces.on_jaw[moving], np.zeros(2 * count)))
         self._closing, self._sinking = weights.closing * soft, weights.sinking * soft
         self._under_the_nose = under_the_nose(roots, mouth)
+        away = np.linalg.norm(roots - mouth.line_at(roots[:, 0]), axis=1)
+        self._round_the_lips = ease(away, 2 * mouth.size, 0.5 * mouth.size)
         self._tongue = np.append(pieces.tongue[moving], np.zeros(2 * count, bool))
         self.chart = _chart(roots, weights.alive * soft * (1 - bearings.teeth), weights.lips, mouth)
 
@@ -79,6 +81,8 @@ class LowerFace:
 
     def _unsealed(self, shape: str, size: float) -> Floats:
         skin = size * self.chart.offsets(_movement(shape).grid)
+        if _movement(shape).levers.any():  # what was learned along one jaw line would crumple another
+            skin *= self._round_the_lips[:, None]
         if shape in SHAPES:
             skin *= self._under_the_nose[:, None]
         skin += self.levered(size * _movement(shape).levers)

@@ -1,6 +1,7 @@
 """Moves the lids, the eyeballs and the brows, one eye at a time."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -65,6 +66,8 @@ class EyeRegion:
             )
             offsets[brow, 1] = (after - before).clip(-0.3 * self._unit, 0.3 * self._unit)
         offsets += self._turned(*_LOOKS[shape]) if shape in _LOOKS else 0
+        if eye.is_lidded and eye.balls:
+            offsets[:, 1] -= self._sunk(offsets)
         if shape.startswith("eye"):
             lids = self._skin_triangles[(self._depths[self._skin_triangles] < 0.2).all(axis=1)]
             offsets[self._is_ball, 1] += max(self._showing(offsets, lids) - self._showing(0 * offsets, lids), 0)
@@ -79,6 +82,20 @@ class EyeRegion:
         offsets = self.levered(np.ones(2))
         offsets[self._is_ball, 1] = self._showing(offsets, self._skin_triangles)
         return offsets
+
+    def _sunk(self, offsets: Floats) -> Floats:
+        """How far skin that lay over the eyeball would go into it. A large ball reaches up under the brow."""
+        ball, half = self._points[self._is_ball], self.eye.half_width
+        window = Window.around(
+            ball[:, 0].mean(), np.ptp(ball[:, 0]), ball[:, 2].min() - half, ball[:, 2].max() + half, half / 15
+        )
+        before, after = (
+            window.sampled(front_of(each, self._ball_triangles, window)[0].clip(max=self._far), *each.T[::2])
+            - each[:, 1]
+            for each in (self._points, self._points + offsets)
+        )
+        is_over = (before > 0) & (self._pieces == self._eyes.skin) & (self._points[:, 1] < ball[:, 1].max())
+        return np.asarray((np.minimum(before, 3 * _THICKNESS * half) - after).clip(0, half) * is_over * offsets.any(axis=1))
 
     def _showing(self, offsets: Floats, lids: Indices) -> float:
         """How far the eyeball must draw back, not to show through lids of few faces."""
@@ -136,6 +153,7 @@ class EyeRegion:
                 * (window.sampled(form, x, z) - y).clip(-0.3 * half, 0.3 * half)
                 * ease(abs(rises), 0, 0.3 * eye.height)
             )
+            backs -= is_lash * _THICKNESS * half * shares * (1 + (depth < 0))
         upper, lower = np.stack([0 * backs, backs, rises], axis=-1) * alive[:, None]
         return upper, lower
 
@@ -149,13 +167,15 @@ class EyeRegion:
         wider = np.subtract(*self.eye.lids_at(centre + (x - centre) / spread)[:, 1]) - tall
         # Painted lids stop short of each other, so that no face turns over.
         passing = _OVERLAP * np.sqrt(tall * self.eye.height) if self.eye.is_open else -0.08 * tall
-        in_upper = ease(place, 0.2, 0.8)
+        in_upper = ease(place, 0.2, 0.8) if self.eye.is_open else place.clip(0, 1)
         beyond = np.array([(z - top) / self._reach, (bottom - z) / (0.55 * half)])
         shares = np.array([in_upper, 1 - in_upper]) * np.maximum(
             ease(beyond, 1, -0.15) / ease(np.array(1 / 1.15)), is_rigid
         ).clip(max=1)
         rise = bottom + _MEETING * tall - passing * place.clip(0, 1) - z.clip(bottom, top)
         rise += wider * (_MEETING - place.clip(0, 1))
+        if not self.eye.is_open:  # so that one lid by itself presses the eye evenly too
+            rise = np.array([(_MEETING - 1) * (tall + wider) - passing, _MEETING * (tall + wider)])
         back = np.array([(bottom_y - top_y) * (1 - _MEETING) - passing.clip(0) / 2, (top_y - bottom_y) * _MEETING])
         return np.array([back * shares, rise * shares, shares])
 
@@ -201,6 +221,22 @@ class EyeRegion:
             slope = np.linalg.lstsq(own[:, ::2], own[:, 1], rcond=None)[0].clip(-1, 1)
             pivot = middle + reach * np.array([-slope[0], 1, -slope[1]]) / np.hypot(1, np.hypot(*slope))
         cos, sin = np.cos(angle), np.sin(angle) * (out * self.side or up)
-        turn = [[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]] if out else [[1, 0, 0], [0, cos, sin], [0, -sin, cos]]
+        turn: Any = [[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]] if out else [[1, 0, 0], [0, cos, sin], [0, -sin, cos]]
+        if oval := _ellipsoid(own, np.linalg.norm(own - centre, axis=1) / radius):  # which turns within its own form
+            pivot, turn = middle + half * oval[0], np.linalg.inv(oval[1]) @ turn @ oval[1]
         offsets[self._is_ball] = transformed(ball - pivot, turn) + pivot - ball
         return offsets
+
+
+def _ellipsoid(points: Floats, in_a_sphere: Floats) -> tuple[Floats, Floats] | None:
+    """Its centre and the matrix that makes it round, if it fits much better than a sphere with these relative radii."""
+    rows, columns = np.triu_indices(3)
+    terms = np.column_stack([points[:, rows] * points[:, columns], points])
+    fitted, form = np.linalg.lstsq(terms, np.ones(len(points)), rcond=None)[0], np.zeros((3, 3))
+    form[rows, columns] = fitted[:6] / 2
+    squares, axes = np.linalg.eigh(form := form + form.T)
+    if len(points) < 30 or squares[0] < squares[2] / 5:
+        return None
+    centre, rounding = -np.linalg.solve(form, fitted[6:]) / 2, axes * np.sqrt(squares) @ axes.T
+    radii = np.linalg.norm(transformed(points - centre, rounding), axis=1)
+    return (centre, rounding) if radii.std() / radii.mean() < in_a_sphere.std() / 2 - 0.002 else None

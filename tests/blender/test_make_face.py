@@ -6,16 +6,18 @@ import numpy as np
 import pytest
 from heads import CHIN, CORNERS, EYE, EYE_SIZE, EYEBALLS, HALF_WIDTH, LEVEL, scan
 from mathutils import Matrix, Vector
-from rig_scenes import armature, key, over
+from rig_scenes import add, armature, key, over
 from sculpt_scenes import model, names, seen
 from shots import said
 from spoken import monologue
 
 from lipsync_addon import api
+from lipsync_addon.blender.rig import character_of
 from lipsync_addon.blender.sculpt import making
 from lipsync_addon.cli import main
 from lipsync_addon.core.arkit import BLEND_SHAPES
 from lipsync_addon.core.visemes import SHAPES
+from lipsync_addon.sculpting.surface import nearest
 
 pytestmark = pytest.mark.usefixtures("scene")
 VISEMES, ORGANS = [f"viseme_{shape}" for shape in SHAPES], {"Upper Teeth", "Lower Teeth", "Tongue", "Mouth Bag"}
@@ -261,3 +263,75 @@ def test_the_command_gives_suzanne_a_face(tmp_path, capsys):
     pose(aa=1)
     opening = np.array([spot for name, spot in in_view(((0, -0.85), (0.3, 0.2))) if name in ORGANS])
     assert (np.ptp(opening[:, ::2], axis=0) > (0.25, 0.07)).all()
+
+
+def test_parts_under_empties_of_their_own_and_a_loose_hat_nod_with_the_head():
+    root = add("Imported")
+    head = model(mesh=scan(), parent=add("Head Node", parent=root))
+    eyes = [model("Mesh", each, add("Node", parent=root)) for each in EYEBALLS]
+    hat = model("Hat", heads.ball((0, 0, 0.9), 0.8))
+    api.make_face(head)
+    api.bake(character_of(head), api.Take(**monologue(4)), settings=api.Settings(face=api.Face()))
+    nods = np.array(over(range(1, 90, 4), lambda: [key(each, "headNodDown").value for each in (head, *eyes, hat)]))
+    assert np.ptp(nods[:, 0]) > 0.05
+    assert np.ptp(nods, axis=1).max() < 1e-4
+
+
+def test_a_head_that_has_its_own_vowels_goes_on_speaking_with_them():
+    head = bare_head()
+    api.make_mouth(head, corners=CORNERS, chin=CHIN)
+    for shape, vowel in zip(SHAPES, [*[""] * 9, *"AEIOU"], strict=True):
+        if vowel:
+            key(head, f"viseme_{shape}").name = vowel
+        else:
+            head.shape_key_remove(key(head, f"viseme_{shape}"))
+    api.make_face(head)
+    api.bake(head, api.Take(**monologue(4)))
+    played = np.array(over(range(1, 90), lambda: [key(head, name).value for name in ("A", "viseme_aa", "jawOpen")]))
+    assert (played[:, 0].max() > 0.3, played[:, 1:].max()) == (True, 0)
+
+
+def test_a_key_that_is_made_again_keeps_to_the_marks():
+    head = model(mesh=scan(crease=0, has_eyeballs=False))
+    api.make_face(head, corners=CORNERS, chin=CHIN, eye=[(0.15, -0.9, 0.45), (0.5, -0.75, 0.45)])
+    pose(eyeBlinkLeft=1)
+    head.location.x = 3
+    before = seen(head)
+    head.shape_key_remove(key(head, "eyeBlinkLeft"))
+    api.make_face(head)
+    pose(eyeBlinkLeft=1)
+    assert abs(seen(head) - before).max() < 0.01
+
+
+def test_eyeballs_are_made_to_turn_under_lids_that_have_their_keys():
+    head = bare_head()
+    api.make_face(head, without=["inside"])
+    for eyeball in head.children:
+        eyeball.shape_key_clear()
+    head.shape_key_remove(key(head, "browInnerUp"))
+    api.make_face(head, without=["inside"])
+    assert {name for each in head.children for name in names(each)} >= {"eyeLookOutLeft", "eyeLookUpRight"}
+
+
+@pytest.mark.parametrize("shape", ["browDownLeft", "eyeLookOutLeft", "eyeLookUpLeft"])
+def test_an_oval_eyeball_stays_under_the_skin(shape):
+    head = model(mesh=scan())
+    for points, faces in EYEBALLS:
+        centre = points.mean(axis=0)
+        model("Eyeball", heads.Mesh(centre + (points - centre) * (1.35, 1, 1.2), faces), head)
+    api.make_face(head)
+    around = EYE, (0.35, 0.35)
+    at_rest = np.array([spot[::2] for name, spot in in_view(around, count=41) if name == "Eyeball"])
+    pose(**{shape: 1})
+    posed = np.array([spot[::2] for name, spot in in_view(around, count=41) if name == "Eyeball"])
+    assert nearest(posed, at_rest)[1].max() < 0.05
+
+
+def test_the_jaw_line_stays_smooth_as_the_jaw_drops():
+    head = bare_head()
+    api.make_face(head, without=["inside"])
+    rest, edges = seen(head), np.array([each.vertices for each in head.data.edges])
+    pose(jawOpen=1)
+    sideways = (seen(head) - rest)[:, 0]
+    is_far = np.linalg.norm(rest - (0, -0.9, LEVEL), axis=1) > 3.2 * HALF_WIDTH
+    assert abs(np.diff(sideways[edges[is_far[edges].all(axis=1)]])).max() < 0.002

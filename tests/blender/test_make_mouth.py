@@ -120,7 +120,7 @@ def test_existing_keys_are_left_alone_and_only_missing_ones_are_made():
     key(obj, "Smile").data[UPPER].co.z += 1
     key(obj, "Smile").value = 0.5
     rest = seen(obj)
-    assert "Left as they were: oh" in map(str, api.make_mouth(obj))
+    assert "Left as they were: viseme_oh" in map(str, api.make_mouth(obj))
     assert seen(obj) == pytest.approx(rest)
     assert not motion(obj, "O").any()
     assert abs(motion(obj)[UPPER, 2]) < 0.05

@@ -16,10 +16,12 @@ from ...sculpting.sculptor import Sculptor
 from ...sculpting.surface import nearest, stitched
 from ..rig import character_of, parts
 from ..rig.character import world_box
+from ..values import read_all
 from .meshes import Part, poses_of, read_part
 
 # These build a new surface, in which the lips are no longer those of the mesh.
 _REBUILDING = ("REMESH", "SKIN")
+_MARKS = "lipsync_marks"  # a custom property of the head, in its own space
 
 
 class Head:
@@ -31,8 +33,8 @@ class Head:
         for layer in scene.view_layers:
             layer.update()  # a script may have just moved something
         own = [obj] if obj.type == "MESH" and not whole else [each for each in parts(obj) if each.type == "MESH"]
-        self.obj, self.character, self._sealed = obj, parts(character_of(obj)), sealed
-        meshes = dict.fromkeys([*own, *(each for each in self.character if each.type == "MESH")])
+        self.obj, self._sealed = obj, sealed
+        meshes = dict.fromkeys([*own, *(each for each in parts(character_of(obj)) if each.type == "MESH")])
         if any(each.mode == "EDIT" for each in meshes):
             raise LipSyncError("Go to Object Mode first")
         meshes |= dict.fromkeys(each for each in scene.objects if each not in meshes and _is_loose_in(each, own))
@@ -64,6 +66,16 @@ class Head:
         self._read(objects, [part.obj for part in self._own_parts])
         piece, points = self._surface.pieces[self._surface.joined[self._starts[owner] + index]], self._surface.points
         return cut_mouth(self._surface, transformed(points, mouth.axes), piece, mouth)
+
+    def remember(self, marks: Marks, part: Part) -> None:
+        """So that a key which is made again comes out the same."""
+        part.obj[_MARKS] = transformed(self._at_rest(marks.points), np.linalg.inv(part.matrix)).ravel().tolist()
+
+    @property
+    def remembered(self) -> Marks | None:
+        for part in (part for part in self._own_parts if _MARKS in part.obj and part.obj.data.shape_keys):
+            return self.as_posed(Marks.of(transformed(np.reshape(part.obj[_MARKS], (-1, 3)), part.matrix)))
+        return None
 
     def mouth(self, marks: Marks | None) -> MeshMouth:
         """The one at marks in the world, as the head is posed, or else the one that is surely there."""
@@ -150,7 +162,7 @@ def obstacle(obj: Any) -> Message | None:
 
 
 def _is_loose_in(obj: Object, meshes: list[Object]) -> bool:
-    """Whether this is something small within a head, such as teeth that were never parented to it."""
+    """Whether this belongs to a head and was never parented to it: teeth within it, or hair or a hat on it."""
     if obj.type != "MESH" or obj.hide_render or obj.mode == "EDIT" or obj.find_armature():
         return False
     low, high = world_box(obj)
@@ -159,4 +171,13 @@ def _is_loose_in(obj: Object, meshes: list[Object]) -> bool:
         inside = (low > outer_low - 0.05 * size).all() and (high < outer_high + 0.05 * size).all()
         if inside and np.linalg.norm(high - low) < 0.6 * size:
             return True
-    return False
+    return obj.visible_get() and any(_is_worn_on(obj, each) for each in meshes)
+
+
+def _is_worn_on(obj: Any, head: Any) -> bool:
+    """A copy of the head is not, nor is a room."""
+    (low, high), own = world_box(head), world_box(obj)
+    if len(obj.data.vertices) == len(head.data.vertices) or np.ptp(own, axis=0).max() > 10 * (high - low).max():
+        return False
+    points = transformed(read_all(obj.data.vertices, "co", 3, np.float32), obj.matrix_world)
+    return bool(((points > (low[0], low[1], (low[2] + high[2]) / 2)) & (points < high)).all(axis=1).sum() > 8)

@@ -77,7 +77,7 @@ class LIPSYNC_OT_make_face(Operator):
         view = next((area for area in areas if area and area.type == "VIEW_3D"), None)
         try:
             head = _head(context, self.cut)
-            is_sure = head.finding.sure and head.sculptor(head.mouth(None)).eyes.found[0].is_open
+            is_sure = head.remembered or (head.finding.sure and head.sculptor(head.mouth(None)).eyes.found[0].is_open)
             if view is None or (is_sure and not (self.place or event.shift)):
                 return self.finished(self._make(head))
         except LipSyncError as error:
