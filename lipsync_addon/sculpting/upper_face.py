@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices
+from ..core.arrays import Floats, Indices, Mask
 from ..core.face import FULL_TURN
 from ..core.numerics import ease, transformed
 from .depth import Window, blurred, front_of
@@ -77,6 +77,18 @@ class EyeRegion:
         """They are the upper and the lower lid. Both at 1 shut the eye."""
         return np.asarray(levers[0] * self._lids[0] + levers[1] * self._lids[1])
 
+    def in_view(self, offsets: Floats) -> Mask:
+        posed = self._points + offsets
+        front = self._window.sampled(self._depth(posed, self._skin_triangles), *posed.T[::2])
+        return np.asarray(self._is_ball | (posed[:, 1] < front + 0.5 * _THICKNESS * self.eye.half_width))
+
+    def is_as_shut(self, offsets: Floats, blink: Floats) -> bool:
+        if not self.eye.is_open:
+            return bool(abs(offsets - blink)[:, 2].max() < 0.2 * self.eye.height)
+        skin, lids = (self._depth(self._points + each, self._skin_triangles) for each in (offsets, blink))
+        ball = self._depth(self._points + offsets, self._ball_triangles)
+        return bool(((skin > np.minimum(ball, lids + 0.5 * self.eye.half_width)).sum()) <= (lids > ball).sum())
+
     @cached_property
     def _blink(self) -> Floats:
         offsets = self.levered(np.ones(2))
@@ -95,7 +107,9 @@ class EyeRegion:
             for each in (self._points, self._points + offsets)
         )
         is_over = (before > 0) & (self._pieces == self._eyes.skin) & (self._points[:, 1] < ball[:, 1].max())
-        return np.asarray((np.minimum(before, 3 * _THICKNESS * half) - after).clip(0, half) * is_over * offsets.any(axis=1))
+        return np.asarray(
+            (np.minimum(before, 3 * _THICKNESS * half) - after).clip(0, half) * is_over * offsets.any(axis=1)
+        )
 
     def _showing(self, offsets: Floats, lids: Indices) -> float:
         """How far the eyeball must draw back, not to show through lids of few faces."""
