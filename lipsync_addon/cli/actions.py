@@ -104,8 +104,8 @@ def run(options: argparse.Namespace) -> int:
             name: next((file for file in files if file.suffix.lower() in sounds), None) for name, files in takes.items()
         }
         chosen = Options(all_channels=options.all_channels, replacing=keeping_exports(options.force))
-        for note in actions.export(scene, character, clips, beside, output, chosen)[1:]:
-            print(note)
+        print(*actions.export(scene, character, clips, beside, output, chosen), sep="\n")
+        output = output if output.exists() else output.with_suffix(".json")  # which lists a file for each clip
     print(f"Saved {output} with {len(clips)} of {len(takes)} takes")
     return int(len(clips) < len(takes))
 

@@ -14,6 +14,8 @@ from ..core.files import writing
 from ..core.messages import LipSyncError, Message, listed
 from ..core.settings import Settings
 from ..core.steps import Steps
+from ..pipeline.match_strips import says_the_same
+from ..pipeline.plan import Plan
 from ..upgrade import migration
 from . import MOTION_SUFFIXES, SUFFIXES
 from .character import studied
@@ -54,11 +56,23 @@ def export(scene: Any, character: Any, path: Path, options: Options) -> Steps[li
     if options.whole_scene or (options.one_file and len(cuts) > 1 and path.suffix.lower() in MOTION_SUFFIXES):
         step, options = shot.fps / shot.shown_fps, replace(options, whole_scene=True, one_file=True)
         cuts = [scene_cut(scene.name, cuts, (scene.frame_start * step, scene.frame_end * step), step, shot.fps)]
+    if stale := _not_as_heard(reading.plan(), options.whole_scene):
+        raise LipSyncError("The sound of {names} has changed or moved: click Bake Lip Sync first", names=listed(stale))
     messages = yield from write(reading, cuts, path, options)
     own = (line.as_said_by(shot.parts) for line in shot.lines if not line.muted)
     if waiting := [line.name for line in own if shot.speaker_of(line) == "own" and line.name not in baked]:
         messages.append(Message("Left out, since they are not baked: {names}", names=listed(waiting)))
     return messages
+
+
+def _not_as_heard(plan: Plan, in_scene_time: bool) -> list[str]:
+    """The lines whose clips would not fit their sounds. A locked line is as the artist wants it."""
+    return [
+        line.name
+        for line, old in plan.past.items()
+        if line.is_strip and line.can_be_read and not (line.muted or old.locked or old.key in plan.gone)
+        if not says_the_same(plan.shot, old, line) or (in_scene_time and plan.has_left_its_keys(line))
+    ]
 
 
 def write(

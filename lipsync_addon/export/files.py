@@ -31,7 +31,7 @@ class Clip(NamedTuple):
 class Model(NamedTuple):
     """What is added to a file that Blender has written."""
 
-    objects: Mapping[str, Any]  # the artist's, by the names that their copies have in the file
+    objects: Mapping[str, Any]  # the artist's objects and materials, by the names that their copies have in the file
     bind: Pose  # as the file has it
     rest: Pose
     empty_keys: Mapping[Any, Collection[str]]  # by object

@@ -61,7 +61,7 @@ def add_clips(file: Path, model: Model) -> None:
             nodes[numbers[each.owner, each.name]][each.kind] = placed(each, value[None])[0].tolist()
     for obj, (_, mesh) in shaped.items():
         mesh["weights"] = [float(model.rest[Animated(obj, WEIGHT, name)][0]) for name in mesh["extras"]["targetNames"]]
-    for kind in ("nodes", "skins", "meshes"):
+    for kind in ("nodes", "skins", "meshes", "materials"):
         for each in gltf.document.get(kind, ()):
             if obj := model.objects.get(each.get("name")):
                 each["name"] = obj.data.name if kind == "meshes" else obj.name

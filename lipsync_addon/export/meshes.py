@@ -1,6 +1,6 @@
 """Makes the copies into what every exporter can write: a skeleton in its bind pose, and meshes of plain shape keys."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 import bpy
@@ -18,11 +18,15 @@ from .sampling import added_to
 
 _SIMULATED = ("CLOTH", "SOFT_BODY", "COLLISION", "PARTICLE_SYSTEM", "DYNAMIC_PAINT", "FLUID")
 _FOLLOWING = ("SURFACE_DEFORM", "MESH_DEFORM", "SHRINKWRAP", "LATTICE", "HOOK", "CURVE", "CLOTH", "SOFT_BODY")
+_ATTACHING = ("CHILD_OF", "COPY_TRANSFORMS", "COPY_LOCATION")
 # A shape can pull apart what a modifier has merged. A little of it does not, and moves the rest in proportion.
 _WEIGHTS = (1.0, 0.02, 0.001)
 
 
-def not_held(objects: Collection[Any]) -> Iterator[Message]:
+def not_held(objects: Collection[Any], scene: Any) -> Iterator[Message]:
+    for obj in (obj for obj in scene.objects if obj.type == "MESH" and not obj.hide_render and obj not in objects):
+        if any(each.type in _ATTACHING and getattr(each, "target", None) in objects for each in obj.constraints):
+            yield Message("Left out, since it is not parented to the character: {name}", name=obj.name)
     for obj in objects:
         if obj.type in ("CURVES", "GREASEPENCIL", "POINTCLOUD", "VOLUME"):
             yield Message("Left out, since it is no mesh: {name}", name=obj.name)
@@ -86,6 +90,14 @@ def apply_modifiers(scene: Any, obj: Any, copies: Copies) -> Steps[None]:
         if each not in skins:
             own.modifiers.remove(each)
     _replace_mesh(own, mesh, shapes)
+
+
+def mix_into_basis(obj: Any, weights: Mapping[str, float]) -> None:
+    """Every shape key then adds to that what it added before."""
+    keys = shape_keys(obj).key_blocks
+    moves = sum(weight * (_places(keys[name].points) - _places(keys[0].points)) for name, weight in weights.items())
+    for points in (obj.data.vertices, *(key.points for key in keys)):
+        points.foreach_set("co", (_places(points) + moves).astype(np.float32).ravel())
 
 
 def empty_keys(obj: Any) -> set[str]:

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Collection, Sequence
 from contextlib import redirect_stderr, redirect_stdout
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,11 @@ from ..core.messages import LipSyncError, Message
 from ..core.steps import Steps
 from . import fbx, gltf, meshes
 from .character import Character
+from .copies import Copies
 from .files import Clip, Model
+from .materials import make_plain
 from .sampling import Sampler, all_animated
-from .tracks import WEIGHT
+from .tracks import WEIGHT, Pose, Tracks
 
 
 def write_model(
@@ -23,7 +26,7 @@ def write_model(
 ) -> Steps[list[Message]]:
     """The copies are spent afterwards."""
     objects, copies, empty_keys = character.objects, character.copies, {}
-    notes = [*_check_the_mouth(character, clips, path.name), *meshes.not_held(objects)]
+    notes = [*_check_the_mouth(character, clips, path.name), *meshes.not_held(objects, character.scene)]
     meshes.unrig(objects, copies)
     for obj in (obj for obj in objects if obj.type == "MESH"):
         empty_keys[obj] = meshes.empty_keys(copies[obj])
@@ -37,12 +40,29 @@ def write_model(
         bind = {each: values[0] for each, values in (yield from sampler.sample([0])).items()}
     rest = bind | {each: character.rest[each] for each in character.held}
     still = {each: rest[each][None] for each in every if each.name and all_channels}
+    if path.suffix.lower() == ".fbx":
+        still |= _with_set_shapes(rest, clips, copies)
+    names = {copies[obj].name: obj for obj in objects} | ({} if clips_only else make_plain(objects, copies))
     clips = [clip._replace(motion=clip.motion._replace(tracks=still | clip.motion.tracks)) for clip in clips]
     _run_exporter([copies[obj] for obj in objects], file := path.with_suffix(path.suffix.lower()), not clips_only)
-    model = Model({copies[obj].name: obj for obj in objects}, bind, rest, empty_keys, clips, character.fps)
+    model = Model(names, bind, rest, empty_keys, clips, character.fps)
     (fbx if file.suffix == ".fbx" else gltf).add_clips(file, model)
     file.rename(path)
     return notes
+
+
+def _with_set_shapes(rest: Pose, clips: Sequence[Clip], copies: Copies) -> Tracks:
+    """Godot and three.js start an FBX file's shapes at 0. So those that no clip moves are mixed into their mesh.
+
+    Returns the others, for each clip to hold.
+    """
+    moving = {each for clip in clips for each in clip.motion.tracks}
+    in_use = [each for each, value in rest.items() if each.kind == WEIGHT and value[0]]
+    for obj, fixed in groupby((each for each in in_use if each not in moving), lambda each: each.owner):
+        weights = {each: rest[each][0] for each in fixed}
+        meshes.mix_into_basis(copies[obj], {each.name: weight for each, weight in weights.items()})
+        rest |= {each: 0 * rest[each] for each in weights}
+    return {each: rest[each][None] for each in in_use if each in moving}
 
 
 def _check_the_mouth(character: Character, clips: Sequence[Clip], file: str) -> list[Message]:

@@ -4,10 +4,11 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..core.arrays import Floats
 from ..core.face import BLINK, EMOTION_ROWS, EYES_OPEN, WINKS
-from ..core.mouth.movements import BITE, JAW_OPEN, MOVEMENTS, PRESS, MouthMotion, lips_of
+from ..core.mouth.movements import BITE, JAW_OPEN, MOVEMENTS, PRESS, SPREAD, MouthMotion, lips_of
 from ..core.mouth.nearest_mix import nearest_mix
 from ..core.mouth.poses import TYPICAL_LIPS
 from ..core.numerics import smoothed, unit
@@ -23,6 +24,7 @@ Rows = dict[str, Floats]
 _ROUNDS, _PULL, _COST = 120, 0.1, 2e-4  # the cost of a weight makes one row preferred to two
 _FAINT, _SUREST = 0.01, 0.5
 _UNNAMED_SMOOTHING = 0.5  # seconds: speech must not flicker as an emotion that nobody has asked for
+_HELD_SMILE = 0.5  # seconds for which only a smile, or a sung "ee", keeps the lips spread
 
 
 class _Basis(NamedTuple):
@@ -61,6 +63,8 @@ class RowReader:
                 found[row] = found.get(row, 0.0) + values * (best == number)
         for row in (found.keys() & EMOTION_ROWS.values()) - set(self._named):
             found[row] = smoothed(found[row], _UNNAMED_SMOOTHING, fps)
+        if (both := np.minimum(found.get(WINKS[0], 0.0), found.get(WINKS[1], 0.0))).any():  # few models can add two winks up
+            found |= {BLINK: found.get(BLINK, 0.0) + both, **{row: found[row] - both for row in WINKS}}
         for values in found.values():
             values[[0, -1]] = 0
         return {row: values.round(4) for row, values in found.items() if abs(values).max() > _FAINT}
@@ -114,6 +118,14 @@ def _fitted(basis: _Basis, features: Floats) -> tuple[Rows, Floats]:
     return rows, ((features - np.einsum("af,at->tf", basis.columns, weights)) ** 2).sum(axis=1)
 
 
+def _held(values: Floats, fps: float) -> Floats:
+    """What lasts as long as a smile does: a morphological opening."""
+    reach = round(_HELD_SMILE * fps / 2)
+    for extreme in (np.min, np.max):
+        values = extreme(sliding_window_view(np.pad(values, reach), 2 * reach + 1), axis=1)
+    return values
+
+
 def _as_visemes(rows: Rows, cues: Sequence[Cue], times: Floats, fps: float) -> Rows:
     """A mouth of jaw and lips gets the vowels that open and spread as far, and among those the ones that are said."""
     rows = {row: values for row, values in rows.items() if row not in (SILENCE, EYES_OPEN)}
@@ -123,6 +135,9 @@ def _as_visemes(rows: Rows, cues: Sequence[Cue], times: Floats, fps: float) -> R
     movements, said = {row: rows.get(row, still) for row in MOVEMENTS}, {shape: still.copy() for shape in SHAPES}
     for cue in cues:
         said[cue.viseme][slice(*np.searchsorted(times, (cue.start - 0.03, cue.end - 0.03)))] = 1
+    smile = _held(movements[SPREAD], fps) * (1 - _held(said["ih"] + said["E"], fps)).clip(0)
+    movements[SPREAD] = movements[SPREAD] - smile
+    rows[EMOTION_ROWS["happy"]] = rows.get(EMOTION_ROWS["happy"], still) + smile
     said = {shape: smoothed(values, 0.08, fps) for shape, values in said.items() if shape not in TOUCHING}
     said |= {"PP": movements[PRESS].clip(0, 1), "FF": movements[BITE].clip(0, 1 - movements[PRESS].clip(0, 1))}
     least = dict.fromkeys(said, still)

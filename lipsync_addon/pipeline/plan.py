@@ -251,6 +251,10 @@ class Plan:
         """Whether its keys were moved far from its sound, or scaled."""
         return line in self.past and bool(self.past[line].id) and self._drift(line) is None
 
+    def has_left_its_keys(self, line: Line) -> bool:
+        """Whether its sound was moved without them."""
+        return abs(self.moved(self.past[line].key, line) - _slide(self.past[line], line)) > SAME_PLACE
+
     def _drift(self, line: Line, all_parts: bool = False) -> float | None:
         """Seconds by which the keys were nudged since the bake, or None if they were moved further or scaled."""
         drifts = []

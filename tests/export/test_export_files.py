@@ -7,7 +7,7 @@ import pytest
 from drawn_scenes import sprite
 from face_scenes import ALIVE
 from rig_scenes import key
-from shots import add_strip, all_keys
+from shots import add_strip, all_keys, slide
 from spoken import line_of
 
 from lipsync_addon import api
@@ -160,3 +160,16 @@ def test_a_textgrid_has_the_words_and_reads_back(tmp_path):
     assert [(round(word.start, 4), word.text) for word in read.words] == [
         (round(word.start, 4), word.text) for word in take.words
     ]
+
+
+def test_a_line_whose_keys_no_longer_fit_its_sound_is_refused(baked, strips, tmp_path):
+    slide(strips[1], 50)
+    api.export(baked, tmp_path / "lines.glb")  # each in its own time
+    with pytest.raises(LipSyncError, match="bye has changed or moved"):
+        api.export(baked, tmp_path / "scene.glb", whole_scene=True)
+    other = add_strip(tmp_path, "retake", 400, seconds=2, **line_of("too too"))
+    strips[0].sound, other.mute = other.sound, True
+    with pytest.raises(LipSyncError, match="hello has changed or moved"):
+        api.export(baked, tmp_path / "lines.glb")
+    api.bake_dialogue(ALIVE)
+    api.export(baked, tmp_path / "scene.glb", whole_scene=True)

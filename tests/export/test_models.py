@@ -215,3 +215,36 @@ def test_what_a_model_cannot_hold_is_named(baked, tmp_path):
     bpy.data.objects["Ann Head"].modifiers.new("Remesh", "REMESH").voxel_size = 0.004
     with pytest.raises(LipSyncError, match="'Ann Head' builds another mesh"):
         api.export(baked, tmp_path / "other.glb")
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
+def test_shapes_that_are_set_and_not_animated_show_in_every_clip(baked, tmp_path, suffix):
+    head = bpy.data.objects["Ann Head"]
+    fat = head.shape_key_add(name="Fat", from_mix=False)
+    fat.slider_max, fat.value, fat.data[1].co.x = 2, 1.5, 0.1
+    api.export(baked, path := tmp_path / f"ann{suffix}")
+    assert miss(path, "hello", HELLO, 11) < CLOSE
+
+
+def test_a_toon_material_keeps_its_name_and_its_image(baked, tmp_path):
+    toon = bpy.data.materials.new("Toon")
+    if not toon.node_tree:
+        toon.use_nodes = True
+    toon.node_tree.nodes.clear()
+    image, shader, output = (
+        toon.node_tree.nodes.new(f"ShaderNode{kind}") for kind in ("TexImage", "BsdfToon", "OutputMaterial")
+    )
+    image.image = bpy.data.images.new("Skin", 4, 4)
+    toon.node_tree.links.new(image.outputs[0], shader.inputs[0])
+    toon.node_tree.links.new(shader.outputs[0], output.inputs[0])
+    bpy.data.objects["Ann Head"].data.materials.append(toon)
+    bpy.data.objects["Ann Head"].data.uv_layers.new()
+    api.export(baked, path := tmp_path / "ann.glb")
+    (material,) = Gltf.read(path).document["materials"]
+    assert (material["name"], "baseColorTexture" in material["pbrMetallicRoughness"]) == ("Toon", True)
+    assert list(bpy.data.materials) == list(bpy.data.objects["Ann Head"].data.materials) == [toon]
+
+
+def test_a_prop_that_only_a_constraint_holds_is_named(baked, tmp_path):
+    mesh("Hat", []).constraints.new("CHILD_OF").target = baked
+    assert "not parented to the character: Hat" in str(api.export(baked, tmp_path / "ann.glb")[1])

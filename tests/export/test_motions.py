@@ -135,3 +135,27 @@ def test_a_capture_on_a_face_that_also_has_visemes(scene, capture, tmp_path):
     seen = seen_in(tmp_path / "ann_take.vrma", [0.5, 1, 1.5])
     assert min(seen["aa"][0], seen["ou"][1] + seen["oh"][1], seen["blink"][1], seen["blinkLeft"][2]) > 0.5
     assert max(seen["blink"][2], seen["blinkRight"][2]) < 0.1
+
+
+def test_both_lids_are_one_blink_and_a_smile_keyed_by_hand_is_happy(scene, tmp_path):
+    head = mesh("Head", BLEND_SHAPES)
+    add_strip(tmp_path, "hello", 1, cues=SLOWLY, seconds=5)
+    api.bake(head, strip="hello")
+    for names, shown_from in ((("mouthSmileLeft", "mouthSmileRight"), 80), (("eyeBlinkLeft", "eyeBlinkRight"), 20)):
+        for block in (key(head, name) for name in names):
+            for later, block.value in ((-4, 0), (0, 1), (20, 1), (24, 0)):
+                block.keyframe_insert("value", frame=shown_from + later)
+    api.export(head, tmp_path / "ann.vrma")
+    seen = seen_in(tmp_path / "ann_hello.vrma", [30 / 24, 90 / 24])
+    assert (seen["blink"][0], seen["blinkLeft"][0], seen["happy"][0]) == pytest.approx((1, 0, 0), abs=0.03)
+    assert seen["happy"][1] > 0.6 > 0.1 > seen["ee"][1] + seen["ih"][1]
+
+
+def test_an_mmd_wink_is_a_vrm_wink(scene, tmp_path):
+    head = mesh("Head", [*"あいうえお", "まばたき", "ウィンク右"])
+    add_strip(tmp_path, "hello", 1, cues=SLOWLY, seconds=3)
+    api.bake(head, strip="hello")
+    for frame, key(head, "ウィンク右").value in ((20, 0), (25, 1), (30, 0)):
+        key(head, "ウィンク右").keyframe_insert("value", frame=frame)
+    assert len(api.export(head, tmp_path / "ann.vrma")) == 1
+    assert seen_in(tmp_path / "ann_hello.vrma", [1])["blinkRight"] == pytest.approx([1], abs=0.01)
