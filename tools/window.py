@@ -184,9 +184,13 @@ def click_in_header(command: str, kind: str) -> Turns:
 
 
 def click(command: str, kind: str = "VIEW_3D", part: str = "UI", across: float = 0.4) -> Turns:
-    if not (yield from find(command, kind, part, across)):
-        raise LookupError(f"no button for {command}")
-    yield from press("LEFTMOUSE")
+    for scroll in (-HEIGHT // 2, HEIGHT, 0):
+        if (yield from find(command, kind, part, across)):
+            return (yield from press("LEFTMOUSE"))
+        with inside(kind, part):
+            bpy.ops.view2d.pan(deltay=scroll)
+        yield from settle()
+    raise LookupError(f"no button for {command}")
 
 
 def open_tab(kind: str = "VIEW_3D") -> Turns:

@@ -40,7 +40,9 @@ class _Baker:
         try:
             yield from self._result(self.worker, _SECONDS_TO_START)
         except LipSyncError as error:
-            raise LipSyncError("Cannot start a second Blender: {cause}", cause=error) from None
+            self.close()
+            kind = StartError if isinstance(error, StartError) else LipSyncError
+            raise kind("Cannot start a second Blender: {cause}", cause=error) from None
 
     def run(self, work: Callable[[], Any]) -> Generator[None, None, Any]:
         if not self.worker:

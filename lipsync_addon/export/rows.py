@@ -63,7 +63,9 @@ class RowReader:
                 found[row] = found.get(row, 0.0) + values * (best == number)
         for row in (found.keys() & EMOTION_ROWS.values()) - set(self._named):
             found[row] = smoothed(found[row], _UNNAMED_SMOOTHING, fps)
-        if (both := np.minimum(found.get(WINKS[0], 0.0), found.get(WINKS[1], 0.0))).any():  # few models can add two winks up
+        if (
+            both := np.minimum(found.get(WINKS[0], 0.0), found.get(WINKS[1], 0.0))
+        ).any():  # few models can add two winks up
             found |= {BLINK: found.get(BLINK, 0.0) + both, **{row: found[row] - both for row in WINKS}}
         for values in found.values():
             values[[0, -1]] = 0

@@ -18,7 +18,7 @@ from .sculpt import operator as make_face
 
 # Each class of these modules whose name begins with LIPSYNC_ is registered.
 _MODULES = (
-    *(operators, polish, files, export, dialogue, controls, make_face),
+    *(operators, polish, files, export, dialogue, controls, make_face, panels),
     *(cue_operators, words, vocalisations, gestures, voices, edit_mode, band_input),
     *(mapping_operators, drawings, preview, presets, mapping_panel),
 )

@@ -9,11 +9,11 @@ import bpy
 from bpy.app.translations import pgettext_iface
 from bpy.types import Context, Event
 
-from ..blender.process.worker import Worker
+from ..blender.process.worker import StartError, Worker
 from ..core.messages import LipSyncError, Message
 from ..core.steps import Pause, Steps, finish, progress_listeners
 from .base import Operator
-from .feedback import redraw, refuse, tell
+from .feedback import redraw, tell
 
 TICK = 0.03  # seconds between looks at the work, and about the longest that one look takes
 # Anything else could edit or undo the data that the work is holding on to.
@@ -85,7 +85,7 @@ class BackgroundOperator(Operator):
             if isinstance(end, StopIteration):
                 return self.finished(end.value)
             if isinstance(end, LipSyncError):
-                return refuse(self, end)
+                return self.refused(end)
             raise
         context.workspace.status_text_set(self._progress.text)
         redraw(timelines=False)
@@ -108,13 +108,20 @@ class BackgroundOperator(Operator):
             if not worker.is_done:
                 self._progress.percent = worker.percent
                 return
-            result = worker.result()
+            try:
+                result = worker.result()
+            except StartError:
+                result = self._work()
             worker.close()
             self._worker, self._progress.percent = None, 100
         while not self._worker:
             step, result = self._steps.send(result), None
             self._writing |= step is Pause.PAST_STOPPING
             if not isinstance(step, Pause):
-                self._worker = Worker(step)
+                self._work: Callable[[], Any] = step
+                try:
+                    self._worker = Worker(step)
+                except StartError:
+                    result = step()  # the window stands still meanwhile
             elif time.monotonic() > deadline:
                 return

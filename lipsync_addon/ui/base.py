@@ -19,6 +19,9 @@ class Operator(bpy.types.Operator):
     # How the panels learn of a change, which is whatever can be undone.
     refresh: ClassVar[Callable[[], None]] = state.forget
 
+    # Whether what it tells stays in the panel, after the status bar has cleared.
+    leaves_notes: ClassVar[bool] = False
+
     def run(self, context: Any) -> Sequence[Message] | None:
         """Does the work and returns what to tell, the summary first. A LipSyncError is told as one line."""
         raise NotImplementedError
@@ -37,9 +40,16 @@ class Operator(bpy.types.Operator):
         try:
             return self.finished(self.run(context) or ())
         except LipSyncError as error:
-            return refuse(self, error)
+            return self.refused(error)
 
     def finished(self, messages: Sequence[Message]) -> set[Any]:
         if "UNDO" in self.bl_options:
             type(self).refresh()
+        if self.leaves_notes:
+            state.last_messages[:] = messages
         return tell(self, messages)
+
+    def refused(self, error: LipSyncError) -> set[Any]:
+        if self.leaves_notes:
+            state.last_messages[:] = [LipSyncError.of(error)]
+        return refuse(self, error)

@@ -32,6 +32,19 @@ def current_character(context: Any) -> Object | None:
     return character_of(selected[0]) if selected else None
 
 
+def choose_character(context: Any, character: Object) -> None:
+    """By selecting it, or else in the panel."""
+    for obj in context.view_layer.objects.selected[:]:
+        obj.select_set(False)
+    if character.name in context.view_layer.objects:
+        character.select_set(True)
+        if context.mode == "OBJECT":
+            context.view_layer.objects.active = character
+    settings_of(context).character = None
+    if current_character(context) != character:
+        settings_of(context).character = character
+
+
 def current_settings(context: Context) -> Any:
     """What holds the `motion` and `face` of the current character."""
     return saved.settings_for(context.scene, current_character(context))
@@ -56,7 +69,7 @@ def picked_strip_name(context: Context) -> str:
         return _as_renamed(context, name, lines)
     heard = {line.name for line in lines if not line.muted} or {line.name for line in lines}
     if not heard:
-        raise LipSyncError("Add a sound strip in the Sequencer, or choose a file")
+        raise LipSyncError("There is no sound yet: click Add Sound")
     if name := heard.pop() if len(heard) == 1 else active_strip_name(lines):
         return name
     raise LipSyncError("Choose a strip")
@@ -102,7 +115,7 @@ def current_line(context: Any) -> Line:
     if settings_of(context).source == "DIALOGUE":
         lines = [line for line in strip_lines(scene) if not line.muted]
         if not lines:
-            raise LipSyncError("Add a sound strip in the Sequencer, or choose a file")
+            raise LipSyncError("There is no sound yet: click Add Sound")
     else:
         lines = picked_lines(context)
     now, active = scene.frame_current / fps_of(scene), active_strip_name([line for line in lines if sound_of(line)])

@@ -121,4 +121,6 @@ def draw_dialogue(layout: Any, context: Context) -> None:
                 assign = split.operator(LIPSYNC_OT_assign_channel.bl_idname, text="Assign", icon="ADD")
                 assign.channel, assign.home = channel, home.name
         layout.template_list("LIPSYNC_UL_strips", "", editor, "strips_all", settings_of(context), "strip_index", rows=4)
-    layout.operator(LIPSYNC_OT_assign_strips.bl_idname, icon="SOUND")
+    column = layout.column(align=True)
+    column.operator("lipsync.add_sound", icon="ADD")
+    column.operator(LIPSYNC_OT_assign_strips.bl_idname, icon="SOUND")

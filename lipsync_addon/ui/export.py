@@ -18,7 +18,6 @@ from ..core.messages import LipSyncError, Message
 from ..core.steps import Steps, finish
 from ..export import MODEL_SUFFIXES, SUFFIXES, exporting
 from ..pipeline.line import Line
-from . import state
 from .background import BackgroundOperator
 from .base import Operator
 from .context import current_character, current_line, needed_character, shot_scene
@@ -52,6 +51,7 @@ class LIPSYNC_OT_export_clips(BackgroundOperator):
     bl_label = "Export"
     bl_options = set()
     needs = _baked_character
+    leaves_notes = True
 
     filepath: StringProperty(name="File", description="The file to write", subtype="FILE_PATH")
     check_existing: BoolProperty(description="Warn before overwriting", default=True, options={"HIDDEN"})
@@ -91,8 +91,7 @@ class LIPSYNC_OT_export_clips(BackgroundOperator):
     def steps(self, context: Context) -> Steps[list[Message]]:
         options = exporting.Options(self.whole_scene, self.clips_only, replacing=exporting.replacing(self.force))
         character, path = needed_character(context), absolute(self.filepath)
-        state.last_messages[:] = yield from exporting.export(shot_scene(context), character, path, options)
-        return state.last_messages
+        return (yield from exporting.export(shot_scene(context), character, path, options))
 
 
 def _exportable(context: Context) -> Line:

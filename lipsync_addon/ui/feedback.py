@@ -15,6 +15,7 @@ _PIXELS_PER_LETTER = 6.6
 
 def refuse(operator: bpy.types.Operator, error: Message) -> set[Any]:
     operator.report({"ERROR"}, error.render(pgettext_rpt))
+    redraw()
     return {"CANCELLED"}
 
 

@@ -1,22 +1,60 @@
-"""Sources that come in: the sample, dropped files and transcripts."""
+"""Sources that come in: sounds, the sample, dropped files and transcripts."""
 
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
 import bpy
-from bpy.props import StringProperty
+from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event
+from mathutils import Euler
 
 from .. import formats
 from ..blender import sample
+from ..blender.audio.decoding import opened
 from ..blender.compat import show_in_sequencer
 from ..blender.scene.sources import absolute, sound_of
 from ..core.files import read_text
 from ..core.messages import LipSyncError, Message
 from ..pipeline.transcripts import ONLY_WORDS, is_transcript
 from .base import Operator
-from .context import current_character, current_line, settings_of
+from .context import choose_character, current_character, current_line, settings_of, shot_scene
+
+
+def _add_strip(context: Any, path: str, frame: int) -> Any:
+    """On a channel of its own, as the strip to bake."""
+    scene, settings = shot_scene(context), settings_of(context)
+    editor: Any = scene.sequence_editor_create()
+    channel = max((strip.channel for strip in editor.strips), default=0) + 1
+    with opened(absolute(path)):  # Blender would make a strip of any file
+        strip = editor.active_strip = editor.strips.new_sound(absolute(path).stem, path, channel, frame)
+    for each in editor.strips_all:
+        each.select = each == strip
+    strip.show_waveform = True
+    show_in_sequencer(scene)
+    settings.source, settings.strip = "DIALOGUE" if settings.source == "DIALOGUE" else "STRIP", ""
+    return strip
+
+
+class LIPSYNC_OT_add_sound(Operator):
+    """Add a recording to the Sequencer, from the current frame on"""
+
+    bl_idname = "lipsync.add_sound"
+    bl_label = "Add Sound"
+    leaves_notes = True
+
+    filepath: StringProperty(name="File", description="The file to read", subtype="FILE_PATH")
+    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+    filter_sound: BoolProperty(default=True, options={"HIDDEN"})
+    filter_movie: BoolProperty(default=True, options={"HIDDEN"})
+    relative_path: BoolProperty(default=True, options={"HIDDEN"})
+
+    def invoke(self, context: Any, _event: Event) -> set[Any]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Any) -> None:
+        _add_strip(context, self.filepath, context.scene.frame_current)
 
 
 class LIPSYNC_OT_add_sample(Operator):
@@ -27,24 +65,19 @@ class LIPSYNC_OT_add_sample(Operator):
     bl_options = {"REGISTER", "UNDO"}
 
     def run(self, context: Any) -> None:
-        scene, settings = context.scene, settings_of(context)
-        character = sample.add_character(scene)
-        strips = scene.sequence_editor_create().strips
-        channel = max((strip.channel for strip in strips), default=0) + 1
-        strip = strips.new_sound(sample.SPEECH.stem, str(sample.SPEECH), channel, scene.frame_start)
-        strip.show_waveform = True
-        strip.sound.pack()  # the add-on's folder differs from machine to machine
-        text = strip.sound.lipsync_transcript = bpy.data.texts.new(sample.SPEECH.stem)
+        character = sample.add_character(context.scene)
+        sample.step_aside(character, context.view_layer)
+        choose_character(context, character)
+        settings_of(context).source = "STRIP"
+        sound = _add_strip(context, str(sample.SPEECH), context.scene.frame_start).sound
+        sound.pack()  # the add-on's folder differs from machine to machine
+        text = sound.lipsync_transcript = bpy.data.texts.new(sample.SPEECH.stem)
         text.from_string(read_text(sample.SPEECH.with_suffix(".transcript")))
-        scene.sequence_editor.active_strip = strip
-        show_in_sequencer(scene)
-        context.view_layer.update()
-        for obj in list(context.view_layer.objects.selected):
-            obj.select_set(False)
-        character.select_set(True)
-        if context.mode == "OBJECT":
-            context.view_layer.objects.active = character
-        settings.source, settings.strip, settings.character = "STRIP", "", None
+        if self.options.is_invoke and context.area and context.area.type == "VIEW_3D":
+            low, high = sample.box_of(character)
+            view = context.area.spaces.active.region_3d
+            view.view_location, view.view_distance = (low + high) / 2, 2.2 * (high - low).max()
+            view.view_rotation, view.view_perspective = Euler((1.5, 0, 0.2)).to_quaternion(), "PERSP"
 
 
 def _open_transcript(context: Context, path: Path) -> None:

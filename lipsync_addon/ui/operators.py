@@ -1,5 +1,6 @@
 """Bake, Clear, and the choice of motion."""
 
+from contextlib import suppress
 from typing import Any
 
 from bpy.app.translations import pgettext_iface
@@ -7,8 +8,10 @@ from bpy.props import EnumProperty
 from bpy.types import Context, Event, Object, Scene
 
 from ..blender.bake import bake, clear, plans_of
+from ..blender.rig import character_of, find_rig
+from ..blender.rig.character import hierarchy_read_once
 from ..blender.scene.reading import Order, baked_lines
-from ..blender.scene.speakers import NAMED_STYLES
+from ..blender.scene.speakers import CHARACTER_TYPES, NAMED_STYLES
 from ..blender.scene.strips import speakers
 from ..blender.storage.settings import own_motion
 from ..core.messages import LipSyncError, Message, listed
@@ -16,36 +19,37 @@ from ..core.settings import Settings
 from ..core.steps import Steps
 from ..pipeline.status import lost_by_clearing
 from ..playback import STUDY_SETUPS, STYLES
-from . import state
 from .background import BackgroundOperator
 from .base import Operator
-from .context import current_settings, needed_character, orders, picked_strip_name, settings_of, shot_scene
-from .feedback import refuse
+from .context import (
+    choose_character,
+    current_character,
+    current_settings,
+    needed_character,
+    orders,
+    picked_strip_name,
+    settings_of,
+    shot_scene,
+)
 
+_STUDY_NAMES = (
+    "Study 1: Sequential, Finished",
+    "Study 2: Sequential",
+    "Study 3: Duration, Early, Finished",
+    "Study 4: Duration, Early",
+    "Study 5: Duration",
+    "Study 6: Lookahead, Finished",
+    "Study 7: Lookahead",
+)
 STYLE_ITEMS = [
     *(style[:3] for style in NAMED_STYLES),
-    ("study1", "Study 1: Sequential, Finished", "A set-up of Ryoichiro Debuchi's study"),
-    ("study2", "Study 2: Sequential", "A set-up of Ryoichiro Debuchi's study"),
-    ("study3", "Study 3: Duration, Early, Finished", "A set-up of Ryoichiro Debuchi's study"),
-    ("study4", "Study 4: Duration, Early", "A set-up of Ryoichiro Debuchi's study"),
-    ("study5", "Study 5: Duration", "A set-up of Ryoichiro Debuchi's study"),
-    ("study6", "Study 6: Lookahead, Finished", "A set-up of Ryoichiro Debuchi's study"),
-    ("study7", "Study 7: Lookahead", "A set-up of Ryoichiro Debuchi's study"),
+    *((f"study{number}", name, "A set-up of Ryoichiro Debuchi's study") for number, name in enumerate(_STUDY_NAMES, 1)),
 ]
 
 
 class BakeOperator(BackgroundOperator):
-    """What it has to say stays under the button."""
-
     needs = orders
-
-    def baking(self, context: Context) -> Steps[list[Message]]:
-        raise NotImplementedError
-
-    def steps(self, context: Context) -> Steps[list[Message]]:
-        state.forget_last_bake()
-        state.last_messages[:] = yield from self.baking(context)
-        return state.last_messages
+    leaves_notes = True
 
 
 class LIPSYNC_OT_bake(BakeOperator):
@@ -54,7 +58,7 @@ class LIPSYNC_OT_bake(BakeOperator):
     bl_idname = "lipsync.bake"
     bl_label = "Bake Lip Sync"
 
-    def baking(self, context: Context) -> Steps[list[Message]]:
+    def steps(self, context: Context) -> Steps[list[Message]]:
         settings, found = settings_of(context), orders(context)
         strip = settings.strip and settings.source == "STRIP" and picked_strip_name(context)
         report = yield from bake(found)
@@ -68,7 +72,7 @@ class LIPSYNC_OT_bake_all_again(BakeOperator):
     bl_idname = "lipsync.bake_all_again"
     bl_label = "Bake All Again"
 
-    def baking(self, context: Context) -> Steps[list[Message]]:
+    def steps(self, context: Context) -> Steps[list[Message]]:
         return (yield from bake(orders(context), redo=True)).messages()
 
 
@@ -87,13 +91,14 @@ class LIPSYNC_OT_clear(Operator):
     bl_label = "Clear Lip Sync"
     bl_options = {"REGISTER", "UNDO"}
     needs = _baked_characters
+    leaves_notes = True
 
     def invoke(self, context: Any, event: Event) -> set[Any]:
         try:
             plans = plans_of([Order(scene, character, Settings()) for scene, character in _baked_characters(context)])
             polished = [name for plan in plans for name in lost_by_clearing(plan)]
         except LipSyncError as error:
-            return refuse(self, error)
+            return self.refused(error)
         if not polished:
             return self.execute(context)
         message = Message("This also discards your polish of {names}.", names=listed(polished)).render(pgettext_iface)
@@ -103,8 +108,27 @@ class LIPSYNC_OT_clear(Operator):
 
     def run(self, context: Context) -> list[Message]:
         lines, notes = clear(_baked_characters(context))
-        state.last_messages[:] = [Message("Cleared {lines} line(s)", lines=lines), *notes]
-        return state.last_messages
+        return [Message("Cleared {lines} line(s)", lines=lines), *notes]
+
+
+class LIPSYNC_OT_find_character(Operator):
+    """Select a character in this scene that has a mouth. Click again for the next one"""
+
+    bl_idname = "lipsync.find_character"
+    bl_label = "Find Character"
+    leaves_notes = True
+
+    def run(self, context: Any) -> list[Message]:
+        shown = (obj for obj in context.view_layer.objects if obj.type in CHARACTER_TYPES and obj.visible_get())
+        with hierarchy_read_once():
+            found = list(dict.fromkeys(map(character_of, shown)))
+        after = found.index(current) + 1 if (current := current_character(context)) in found else 0
+        for character in (*found[after:], *found[:after]):
+            with suppress(LipSyncError):
+                find_rig(character)
+                choose_character(context, character)
+                return [Message("Found '{name}'", name=character.name)]
+        raise LipSyncError("Nothing here has a mouth yet: select a head and click Make Face, or import a character")
 
 
 class LIPSYNC_OT_use_style(Operator):

@@ -1,40 +1,32 @@
 """The Lip Sync tab, in the sidebars of the 3D view and the Sequencer."""
 
-from collections import Counter
-from contextlib import suppress
+from collections.abc import Collection
 from typing import Any
 
 import bpy
 from bpy.app.translations import pgettext_iface
 from bpy.types import Context
 
-from ..blender.scene.sources import sound_of, strip_of
-from ..blender.scene.strips import strip_lines
+from ..blender.scene.sources import strip_of
 from ..blender.storage.face_settings import OWN_CONTEXT
 from ..blender.storage.settings import own_motion
 from ..core.face import NEUTRAL, PARTS
 from ..core.messages import LipSyncError
-from ..pipeline.report import kept_polish, waiting_edits
-from ..pipeline.status import Status
 from ..playback import STUDY_SETUPS, STYLES
-from . import state
-from .background import BackgroundOperator
-from .context import current_character, current_line, current_settings, picked_strip_name, settings_of
+from .context import current_character, current_line, current_settings, settings_of
 from .controls import draw_controls
 from .cues.panel import draw_cues
 from .cues.voices import draw_voices
-from .dialogue import STATUS_ICONS, draw_dialogue
 from .feedback import draw_message
-from .mapping.panel import draw_mapping, draw_summary
+from .main_panel import draw_main
+from .mapping.panel import draw_mapping
 from .operators import STYLE_ITEMS
-from .polish import draw_polish
 
-# The settings that each algorithm reads.
+# The times that each algorithm reads.
 _TIMES = ("rise_time", "close_time", "silence", "advance")
-_NATURAL = ("strength", "jaw", "lips", "smoothness", "loudness", "in_range", "step", *_TIMES)
-_SETTINGS_USED = {
-    "auto": _NATURAL,
-    "natural": _NATURAL,
+_TIMES_USED = {
+    "auto": _TIMES,
+    "natural": _TIMES,
     "curves": ("rise_time", "close_time", "advance"),
     "sequential": ("morph_time", "advance", "finish_morphs"),
     "duration": ("morph_time", "close_time", "silence", "advance", "finish_morphs"),
@@ -42,99 +34,51 @@ _SETTINGS_USED = {
 }
 
 
-def draw_main(layout: Any, context: Any) -> None:
-    settings, character = settings_of(context), current_character(context)
-    layout.row().prop(settings, "source", expand=True)
-    if settings.source == "DIALOGUE":
-        draw_dialogue(layout, context)
-    elif settings.source == "FILE":
-        _draw_file(layout, settings)
-    else:
-        name = pgettext_iface("Strip")
-        with suppress(LipSyncError):
-            name = picked_strip_name(context)
-        layout.prop(settings, "strip", text="", icon="SOUND", placeholder=name)
-    _draw_transcript(layout, context)
-    layout.prop(
-        settings, "character", text="", placeholder=character.name if character else pgettext_iface("Character")
-    )
-    draw_summary(layout, character)
-
-    row = layout.row(align=True)
-    row.scale_y = 1.6
-    if progress := BackgroundOperator.running:
-        row.progress(factor=progress.percent / 100, text=progress.text, translate=False)
-        return
-    row.operator("lipsync.bake", icon="KEYFRAME_HLT")
-    row.operator("lipsync.clear", text="", icon="TRASH")
-    _draw_status(layout, context)
-    if not settings.filepath and not strip_lines(context.scene):
-        layout.operator("lipsync.add_sample", icon="MONKEY")
+def _draw_styles(layout: Any, keys: Collection[str]) -> None:
+    for key, name, _ in (item for item in STYLE_ITEMS if item[0] in keys):
+        layout.operator("lipsync.use_style", text=name, text_ctxt="*").style = key
 
 
-def _draw_file(layout: Any, settings: Any) -> None:
-    layout.prop(settings, "filepath", text="", placeholder=pgettext_iface("Sound or timing file"))
-    row = layout.row(align=True)
-    row.prop(settings, "use_start", text="")
-    start = row.row()
-    start.enabled = settings.use_start
-    start.prop(settings, "start")
-    if settings.voice or settings.filepath.lower().endswith((".pgo", ".textgrid")):
-        layout.prop(settings, "voice")
-    if settings.filepath.lower().endswith(".dat"):
-        layout.prop(settings, "file_fps")
+class LIPSYNC_MT_styles(bpy.types.Menu):
+    bl_label = "Style"
+    bl_description = "Set all the motion settings from a style"
+
+    def draw(self, _context: Context | None) -> None:
+        _draw_styles(self.layout, STYLES)
 
 
-def _draw_transcript(layout: Any, context: Context) -> None:
-    with suppress(LipSyncError):
-        line = current_line(context)
-        if line.source.is_sound:
-            holder, name = (
-                (sound_of(line), "lipsync_transcript") if sound_of(line) else (settings_of(context), "transcript")
-            )
-            row = layout.row(align=True)
-            row.prop(holder, name, text="", placeholder=pgettext_iface("Transcript (optional)"))
-            row.operator("lipsync.open_transcript", text="", icon="FILEBROWSER")
-            if text := getattr(holder, name):
-                layout.prop(text, "lipsync_language", text="")
+class LIPSYNC_MT_study(bpy.types.Menu):
+    bl_label = "Study Set-ups"
+    bl_description = "A set-up of Ryoichiro Debuchi's study"
 
-
-def _draw_status(layout: Any, context: Context) -> None:
-    found = state.remembered(state.overview, context)
-    if found.problem:
-        draw_message(layout, context, found.problem, "INFO")
-        return
-    column, counts = layout.column(align=True), Counter(standing.status for standing in found.lines.values())
-    for status in (status for status in Status if counts[status]):
-        text = pgettext_iface(status.value) + (f": {counts[status]}" if len(found.lines) > 1 else "")
-        column.label(text=text, icon=STATUS_ICONS[status], translate=False)
-    draw_polish(layout, context, found)
-    column = layout.column(align=True)
-    shown = {str(kept_polish(found.kept)), str(waiting_edits(found.replaced))}
-    for message in [message for message in state.last_messages[1:] if str(message) not in shown][:4]:
-        draw_message(column, context, message, "INFO")
+    def draw(self, _context: Context | None) -> None:
+        _draw_styles(self.layout, STUDY_SETUPS)
 
 
 def draw_motion(layout: Any, context: Context) -> None:
     motion = current_settings(context).motion
     current = motion.get_motion()
     style = next((name for key, name, _ in STYLE_ITEMS if (STYLES | STUDY_SETUPS)[key] == current), "Custom")
-    row = layout.row(align=True)
-    row.operator_menu_enum("lipsync.use_style", "style", text=style, icon="PRESET")
-    _draw_own_settings(row, context)
-    layout.prop(motion, "algorithm", text="")
-    column = layout.column(align=True)
-    for name in _SETTINGS_USED[motion.algorithm]:
-        if name == "step":
-            column.prop(motion, name, text="")
-            column.separator()
-        else:
+    layout.menu("LIPSYNC_MT_styles", text=style, icon="PRESET")
+    if motion.algorithm in ("auto", "natural"):
+        column = layout.column(align=True)
+        for name in ("strength", "jaw", "lips", "smoothness", "loudness", "in_range"):
+            column.prop(motion, name)
+        layout.prop(motion, "step", text="")
+    _draw_own_settings(layout, context)
+    header, body = layout.panel("lipsync_advanced", default_closed=True)
+    header.label(text="Advanced")
+    if body:
+        body.prop(motion, "algorithm", text="")
+        body.menu("LIPSYNC_MT_study")
+        column = body.column(align=True)
+        for name in _TIMES_USED[motion.algorithm]:
             column.prop(motion, name)
 
 
-def _draw_own_settings(row: Any, context: Context) -> None:
+def _draw_own_settings(layout: Any, context: Context) -> None:
     has_own = own_motion(context.scene, current_character(context)) is not None
-    row.operator("lipsync.own_motion", text="", icon="USER", depress=has_own)
+    layout.operator("lipsync.own_motion", icon="CHECKBOX_HLT" if has_own else "CHECKBOX_DEHLT", depress=has_own)
 
 
 def draw_face_switch(layout: Any, context: Context) -> None:
@@ -143,9 +87,7 @@ def draw_face_switch(layout: Any, context: Context) -> None:
 
 def draw_face(layout: Any, context: Context) -> None:
     face = current_settings(context).face
-    row = layout.row(align=True)
-    row.prop(face, "emotion", text="")
-    _draw_own_settings(row, context)
+    layout.prop(face, "emotion", text="")
     layout.prop(face, "emotion_amount")
     living = layout.column()
     living.active = face.enabled
@@ -154,6 +96,7 @@ def draw_face(layout: Any, context: Context) -> None:
         column.prop(face, part)
     living.prop(face, "look_at", text="", placeholder=pgettext_iface("Look At", OWN_CONTEXT))
     living.prop(face, "seed")
+    _draw_own_settings(layout, context)
 
 
 def draw_line(layout: Any, context: Context) -> None:
@@ -177,8 +120,6 @@ def draw_output(layout: Any, context: Context) -> None:
     layout.prop(settings_of(context), "key_density")
     layout.prop(settings_of(context), "controls")
     draw_controls(layout, context)
-    if settings_of(context).source == "DIALOGUE":
-        layout.operator("lipsync.bake_all_again", icon="FILE_REFRESH")
     layout.operator("lipsync.export_clips", icon="EXPORT")
     layout.operator("lipsync.export", icon="TIME")
 

@@ -30,18 +30,21 @@ def _line_property() -> Any:
     )
 
 
-def _holders(context: Context, name: str) -> list[tuple[Order, Any]]:
+def _holders(context: Context, name: str, or_will_be: bool = False) -> list[tuple[Order, Any]]:
     """The order and the plan of each character that the line is baked on."""
     found = orders(context)
-    if holders := [(order, plan) for order, plan in zip(found, plans_of(found), strict=True) if plan.keys_named(name)]:
-        return holders
+    pairs = list(zip(found, plans_of(found), strict=True))
+    holders = [(order, plan) for order, plan in pairs if plan.keys_named(name)]
+    speakers = [pair for pair in pairs if any(line.name == name for group in pair[1].groups for line in group)]
+    if holders or (or_will_be and speakers):
+        return holders or speakers
     raise LipSyncError("'{name}' is not baked yet", name=name)
 
 
 def _orders_for(context: Context, name: str) -> list[Order]:
     """What bakes this line again, on each character that has it."""
     again = []
-    for order, plan in _holders(context, name):
+    for order, plan in _holders(context, name, or_will_be=True):
         lines = [line for line in plan.shot.lines if line.name == name and not line.muted]
         if any(map(plan.is_locked, lines)):
             raise LipSyncError("'{name}' is locked: unlock it first", name=name)
@@ -70,14 +73,14 @@ class LIPSYNC_OT_lock(Operator):
 
 
 class LIPSYNC_OT_bake_again(BakeOperator):
-    """Bake this line again, even if it is up to date. Your polish is kept"""
+    """Bake this line, even if it is up to date. Your polish is kept"""
 
     bl_idname = "lipsync.bake_again"
     bl_label = "Bake Again"
 
     line: _line_property()
 
-    def baking(self, context: Context) -> Steps[list[Message]]:
+    def steps(self, context: Context) -> Steps[list[Message]]:
         again = _orders_for(context, self.line or current_line(context).name)
         return (yield from bake(again)).messages()
 
@@ -90,7 +93,7 @@ class LIPSYNC_OT_discard_polish(BakeOperator):
 
     line: _line_property()
 
-    def baking(self, context: Context) -> Steps[list[Message]]:
+    def steps(self, context: Context) -> Steps[list[Message]]:
         name = self.line or current_line(context).name
         report = yield from bake(_orders_for(context, name), afresh=True)
         return [Message("Discarded the polish of {name}", name=name), *report.notes]
@@ -104,7 +107,7 @@ class LIPSYNC_OT_carry_over(BakeOperator):
 
     line: StringProperty(name="Line", description="The new take's strip. When empty, every line", options={"SKIP_SAVE"})
 
-    def baking(self, context: Any) -> Steps[list[Message]]:
+    def steps(self, context: Any) -> Steps[list[Message]]:
         if self.line and settings_of(context).source != "FILE":
             line = lines_named(shot_scene(context), self.line)[0]
             return (yield from Editor(line, context.scene).carrying_over())
@@ -143,23 +146,21 @@ def draw_polish(layout: Any, context: Context, overview: state.Overview) -> None
         line = current_line(context)
         if (standing := overview.lines.get(line.name)) and standing.has_keys:
             _draw_line(layout, line.label if len(overview.lines) > 1 else "", line.name, standing)
-            # Under the other sources, the main button bakes its line again.
-            if standing.status == Status.BAKED and settings_of(context).source == "DIALOGUE":
-                layout.operator("lipsync.bake_again", icon="FILE_REFRESH").line = line.name
     # A locked line whose strip has gone can only be reached from here.
     for name, standing in overview.lines.items():
         if standing.status == Status.LOCKED and not standing.is_heard:
             _draw_line(layout, name, name, standing)
     if overview.kept:
-        row = layout.row()
-        draw_message(row, context, kept_polish(overview.kept), POLISH_ICON)
-        row.operator("lipsync.forget_polish", text="", icon="X", emboss=False)
+        draw_message(layout, context, kept_polish(overview.kept), POLISH_ICON)
     if overview.replaced:
-        row = layout.row()
-        draw_message(row, context, waiting_edits(overview.replaced), POLISH_ICON)
-        row.operator("lipsync.leave_edits", text="", icon="X", emboss=False)
+        draw_message(layout, context, waiting_edits(overview.replaced), POLISH_ICON)
+    column = layout.column(align=True)
     if overview.can_carry:
-        layout.operator("lipsync.carry_over", icon="FORWARD")
+        column.operator("lipsync.carry_over", icon="FORWARD")
+    if overview.replaced:
+        column.operator("lipsync.leave_edits", icon="X")
+    if overview.kept:
+        column.operator("lipsync.forget_polish", icon="X")
 
 
 def _draw_line(layout: Any, label: str, name: str, standing: Any) -> None:
@@ -167,8 +168,10 @@ def _draw_line(layout: Any, label: str, name: str, standing: Any) -> None:
     if standing.polished or label:
         text = ": ".join(filter(None, (label, pgettext_iface("Polished") if standing.polished else "")))
         column.label(text=text, icon=POLISH_ICON if standing.polished else "SOUND", translate=False)
-    row = column.split(factor=0.4, align=True)
-    button = row.operator("lipsync.lock", icon="LOCKED" if locked else "UNLOCKED", depress=locked)
+    row = column.split(factor=0.45, align=True)
+    button = row.operator(
+        "lipsync.lock", text="Unlock" if locked else "Lock", icon="LOCKED" if locked else "UNLOCKED", depress=locked
+    )
     button.line, button.locked = name, not locked
     discard = row.row(align=True)
     discard.enabled = standing.polished and not locked

@@ -28,7 +28,7 @@ class _Known:
 
 _known: dict[tuple[object, int], _Known] = {}
 _changed_at = [0.0]
-# What the last bake had to say, shown under the button.
+# What the last bake, export or Make Face had to say, shown under the button.
 last_messages: list[Message] = []
 
 

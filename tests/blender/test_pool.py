@@ -1,5 +1,6 @@
 """Long sounds and scenes of many are heard in several Blenders, with the result that one gives."""
 
+import sys
 import wave
 from pathlib import Path
 
@@ -80,6 +81,12 @@ def test_where_no_program_can_be_started_one_blender_does_it_all(alone, started,
 
     monkeypatch.setattr(worker.subprocess, "Popen", refuse)
     assert api.analyse(SAMPLES / "english.wav").cues == alone["english"]
+
+
+def test_where_a_second_blender_ends_at_once_one_does_it_all(alone, started, monkeypatch):
+    monkeypatch.setattr(worker, "_command", lambda _: [sys.executable, "--version"])
+    assert api.analyse(SAMPLES / "english.wav").cues == alone["english"]
+    assert len(started) == 2
 
 
 def test_a_batch_worker_keeps_to_its_one_core(monkeypatch):

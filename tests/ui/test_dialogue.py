@@ -42,7 +42,7 @@ def test_with_a_part_selected_and_one_strip_nothing_else_is_needed(scene, tmp_pa
     assert not ops.bake.poll()
     person()
     select(bpy.data.objects["Ann Head"])
-    with pytest.raises(RuntimeError, match="Add a sound strip"):
+    with pytest.raises(RuntimeError, match="click Add Sound"):
         ops.bake()
     add_strip(tmp_path, "a")
     assert ops.bake() == {"FINISHED"}

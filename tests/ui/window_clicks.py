@@ -8,6 +8,8 @@ import window as w
 
 from lipsync_addon.blender import sample
 from lipsync_addon.blender.compat import show_in_sequencer, strip_frames
+from lipsync_addon.blender.process import worker
+from lipsync_addon.blender.storage import take_store
 from lipsync_addon.ui import state
 from lipsync_addon.ui.background import BackgroundOperator
 from lipsync_addon.ui.cues.shown_line import shown_line
@@ -32,10 +34,7 @@ def idle():
 
 
 def add_strip():
-    yield from w.hover("SEQUENCE_EDITOR")
-    yield from w.press("F3")
-    yield from w.write("add sound")
-    yield from w.press("RET")
+    yield from w.click("lipsync.add_sound")
     yield from w.until(lambda: w.area("FILE_BROWSER"))
     yield from w.settle(10)
     chooser = w.area("FILE_BROWSER").spaces.active.params
@@ -44,8 +43,6 @@ def add_strip():
     yield from w.click("file.execute", "FILE_BROWSER", "EXECUTE", 0.95)
     yield from w.until(lambda: not w.area("FILE_BROWSER"))
     yield from w.settle()
-    if w.window().modal_operators:  # 5.x has the new strip follow the pointer
-        yield from w.press("RET")
 
 
 def polish(start):
@@ -56,12 +53,22 @@ def polish(start):
     shape.value = 0.77
     shape.keyframe_insert("value", frame=start + 30)
     yield from w.until(polished)
-    yield from w.click("lipsync.clear", across=0.8)
+    yield from w.click("lipsync.clear")
     yield from w.press("ESC")
     assert polished()
     yield from w.click("lipsync.discard_polish", across=0.6)
     yield from idle()
     assert not polished()
+
+
+def without_a_second_blender():
+    """One cannot be started, and another ends at once."""
+    for program in ("/no/such/program", "false"):
+        worker._command = lambda _, program=program: [program]
+        analyses = [each.analysis for each in take_store.entries()]
+        yield from w.click("lipsync.analyse")
+        yield from idle()
+        assert [each.analysis for each in take_store.entries()] != analyses
 
 
 def polished():
@@ -110,13 +117,14 @@ def turns():
     yield from w.press("Z", ctrl=True)
     assert not shown().directions.has_edits
     yield from w.press("Z", ctrl=True, shift=True)
-    yield from w.click("lipsync.replace_edits", across=0.74)
+    yield from w.click("lipsync.replace_edits")
     assert not BackgroundOperator.running
     assert shown().directions.has_edits
     yield from w.press("RET")
     yield from idle()
     assert not shown().directions.has_edits
 
+    yield from without_a_second_blender()
     yield from polish(frames.left)
     scene = bpy.context.scene
     scene.sync_mode, scene.frame_end, scene.frame_current = "NONE", frames.right, frames.left

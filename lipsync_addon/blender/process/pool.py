@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -36,26 +36,24 @@ def spread(
     middles = np.cumsum(seconds) - np.divide(seconds, 2)
     shares = [slice(*ends) for ends in pairwise(np.searchsorted(middles, np.linspace(0, sum(seconds), count + 1)))]
     shares[-1] = slice(shares[-1].start, None)
+    try:
+        yield from _in_workers([partial(_do, work, jobs[share], seconds[share]) for share in shares], progress)
+    except StartError:
+        yield from one_by_one(work, jobs, seconds, progress)
+
+
+def _in_workers(shares: Sequence[Callable[[], list[Any]]], progress: Callable[[float], None]) -> list[Any]:
     with ExitStack() as running:
-        workers = []
-        try:
-            for share in shares:
-                workers.append(Worker(partial(_do, work, jobs[share], seconds[share]), one_core=True))
-                running.callback(workers[-1].close)
-        except StartError:
-            running.close()
-            yield from one_by_one(work, jobs, seconds, progress)
-            return
+        workers = [running.enter_context(closing(Worker(share, one_core=True))) for share in shares]
         results: dict[Worker, list[Any]] = {}
-        while len(results) < count:
+        while len(results) < len(workers):
             time.sleep(0.05)
             for worker in workers:
                 if worker not in results and worker.is_done:
                     results[worker] = worker.result()
                     worker.close()
-            progress(sum(100 if worker in results else worker.percent for worker in workers) / 100 / count)
-    for worker in workers:
-        yield from results[worker]
+            progress(sum(100 if worker in results else worker.percent for worker in workers) / 100 / len(workers))
+    return [result for worker in workers for result in results[worker]]
 
 
 def _do(work: Callable[[Any], Any], jobs: Sequence[Any], seconds: Sequence[float]) -> list[Any]:

@@ -37,7 +37,7 @@ _ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
 class StartError(LipSyncError):
-    """Some sandboxes and emulators let no program start another."""
+    """Some sandboxes and emulators let no program start another, or end it at once."""
 
 
 class CrashError(LipSyncError):
@@ -107,8 +107,8 @@ class Worker:
         while not self.is_done:
             time.sleep(0.01)
         if not (self.folder / "answer").exists():
-            code = self.process.poll()
-            raise CrashError.of(Message("The second Blender ended unexpectedly, with code {code}", code=code))
+            ended = Message("The second Blender ended unexpectedly, with code {code}", code=self.process.poll())
+            raise (CrashError if (self.folder / "started").exists() else StartError).of(ended)
         error, result = pickle.loads((self.folder / "answer").read_bytes())
         if error:
             raise error
@@ -134,6 +134,7 @@ def serve(folder: Path) -> None:
                 progress.write(b"." * (int(100 * share) - progress.tell()))
 
             steps.progress_listeners.append(tell)
+            (folder / "started").touch()
             for _ in requests:
                 (folder / "answering").write_bytes(pickle.dumps(_answer(folder)))
                 replace_file(folder / "answering", folder / "answer")

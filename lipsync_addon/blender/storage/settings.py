@@ -145,6 +145,16 @@ class SceneSettings(bpy.types.PropertyGroup):
         ],
         options=set(),
     )
+    scope: EnumProperty(
+        name="Lines to Bake",
+        description="Which lines of a dialogue Bake Lip Sync bakes",
+        items=[
+            ("CHANGED", "Changed Lines", "Those that are new or out of date", 0),
+            ("LINE", "This Line", "The one at the playhead, even if it is up to date", 1),
+            ("ALL", "All Lines", "Every line that is not locked, even if it is up to date", 2),
+        ],
+        options=set(),
+    )
     strip: StringProperty(
         name="Strip", description="The sound strip. When empty, the active or only one", search=_strip_names
     )

@@ -30,15 +30,11 @@ def draw_cues(layout: Any, context: Context) -> None:
         draw_message(layout, context, missing, "INFO")
         row = layout.row(align=True)
         row.operator("lipsync.analyse", icon="SOUND")
-        row.operator("lipsync.add_cue", text="", icon="ADD")
+        row.operator("lipsync.add_cue", icon="ADD")
         layout.menu(MENU, icon="OUTLINER_OB_SPEAKER")
         return
-    row, has_edits = layout.row(), shown.directions.has_edits
-    row.label(text=shown.line.label, icon="GREASEPENCIL" if has_edits else "SOUND", translate=False)
-    row.prop(settings_of(context), "show_cues", text="", icon="TIME")
-    if has_edits:
-        row.operator("lipsync.replace_edits", text="", icon="LOOP_BACK")
-    row.operator("lipsync.analyse", text="", icon="FILE_REFRESH")
+    has_edits = shown.directions.has_edits
+    layout.label(text=shown.line.label, icon="GREASEPENCIL" if has_edits else "SOUND", translate=False)
     draw_switch(layout, context)
     if shown.line.source.is_sound and shown.take.words and not shown.line.source.transcript.strip():
         layout.operator("lipsync.make_transcript", icon="TEXT")
@@ -54,8 +50,14 @@ def draw_cues(layout: Any, context: Context) -> None:
     row = column.row(align=True)
     row.operator("lipsync.split_cue", text="Split")
     row.operator("lipsync.join_cues", text="Join")
-    row.operator("lipsync.add_cue", text="", icon="ADD")
-    row.operator("lipsync.delete_cue", text="", icon="X")
+    row = column.row(align=True)
+    row.operator("lipsync.add_cue")
+    row.operator("lipsync.delete_cue")
+    layout.prop(settings_of(context), "show_cues")
+    column = layout.column(align=True)
+    column.operator("lipsync.analyse", text="Analyse Again", icon="FILE_REFRESH")
+    if has_edits:
+        column.operator("lipsync.replace_edits", icon="LOOP_BACK")
 
 
 def _draw_selection(layout: Any, shown: ShownLine) -> None:
@@ -75,7 +77,7 @@ def _draw_selection(layout: Any, shown: ShownLine) -> None:
     row = column.row(align=True)
     row.operator_context = "INVOKE_DEFAULT"
     row.operator("lipsync.retype", icon="SMALL_CAPS")
-    row.operator("lipsync.delete_selection", text="", icon="TRASH")
+    row.operator("lipsync.delete_selection", text="Delete", icon="TRASH")
     column.menu(MENU, icon="OUTLINER_OB_SPEAKER")
     row = layout.row()
     for label, start, end in NUDGES:

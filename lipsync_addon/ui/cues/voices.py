@@ -128,11 +128,11 @@ def draw_voices(layout: Any, context: Context) -> None:
         shown = shown_line(context)
     if not speakers_in(line.source.transcript):
         layout.prop(settings_of(context), "voice_count")
-    row = layout.row(align=True)
-    row.enabled = line.source.is_sound
-    row.operator("lipsync.split_by_speaker", icon="COMMUNITY")
+    column = layout.column(align=True)
+    column.enabled = line.source.is_sound
+    column.operator("lipsync.split_by_speaker", icon="COMMUNITY")
     if line.casting.voices or (shown and shown.directions.voices):
-        row.operator("lipsync.unsplit", text="", icon="X")
+        column.operator("lipsync.unsplit", icon="X")
     if shown and shown.heard("turns"):
         _draw_speakers(layout.column(align=True), shown)
         layout.label(text="Give the selection to" if shown.selected else "Give this turn to")

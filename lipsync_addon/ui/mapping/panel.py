@@ -25,23 +25,28 @@ from .state import state_of
 _ICONS: dict[str, Any] = {item[0]: item[3] for item in KIND_ITEMS} | {POSE: "POSE_HLT"}
 
 
-def draw_summary(layout: UILayout, character: Object | None) -> None:
-    """One or two lines on the mapping found."""
+def draw_summary(layout: UILayout, context: Context, character: Object | None) -> None:
+    """One or two lines on the mapping found, or else the way to one."""
     if character is None:
+        draw_message(layout, context, Message("Select a character"), "INFO")
+        layout.operator("lipsync.find_character", icon="VIEWZOOM")
         return
     state = state_of(character)
     column = layout.column(align=True)
     if own := state.mapping.visemes.keys() & SHAPES:
         column.label(text=_title(state.mapping, state.edited), icon="CHECKMARK", translate=False)
-    if state.error:
-        column.label(text="Blocked: see Mapping" if own else "No mouth found: see Mapping", icon="ERROR")
+    if state.error and not own:
+        draw_message(column, context, Message("'{name}' has no mouth shapes", name=character.name), "INFO")
+        if any(part.type == "MESH" for part in parts(character)):
+            column.operator("lipsync.make_face", icon="SHAPEKEY_DATA")
+        column.operator("lipsync.find_character", icon="VIEWZOOM")
+    elif state.error:
+        draw_message(column, context, state.error, "ERROR")
     elif state.notes:
         column.label(text="Partly usable: see Mapping", icon="INFO")
     elif len(own) < len(SHAPES):
         text = Message("{count} of {total} shapes; the rest are mixed", count=len(own), total=len(SHAPES))
-        column.label(text=text.render(pgettext_iface), icon="BLANK1", translate=False)
-    if not own and any(part.type == "MESH" for part in parts(character)):
-        layout.operator("lipsync.make_face", icon="SHAPEKEY_DATA")
+        draw_message(column, context, text, "BLANK1")
 
 
 def _title(mapping: Preset, edited: bool) -> str:
@@ -73,8 +78,6 @@ class LIPSYNC_MT_rig_presets(bpy.types.Menu):
         layout: Any = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
         layout.operator("lipsync.detect_mapping", icon="VIEWZOOM")
-        layout.operator("lipsync.make_face", icon="SHAPEKEY_DATA")
-        layout.operator("lipsync.make_face", text="Make Face from Marks", icon="BLANK1").place = True
         layout.separator()
         for name in preset_names():
             layout.operator("lipsync.use_preset", text=name).name = name
@@ -118,6 +121,9 @@ def draw_mapping(layout: Any, context: Context) -> None:
         draw_message(layout, context, state.error, "ERROR")
     for note in state.notes:
         draw_message(layout, context, note, "INFO")
+    column = layout.column(align=True)
+    column.operator("lipsync.make_face", icon="SHAPEKEY_DATA")
+    column.operator("lipsync.make_face", text="Make Face from Marks", icon="PIVOT_INDIVIDUAL").place = True
     if all(target.kind != SHAPE_KEY for _, target in state.mapping.targets()):
         layout.operator("lipsync.map_drawings", icon="IMAGE_DATA")
     draw_sets(layout, character, state)

@@ -11,10 +11,8 @@ from ...blender.sculpt import Head, make_face
 from ...core.messages import LipSyncError, Message
 from ...sculpting.mouth import Marks
 from ...sculpting.parts import PARTS, SIZES
-from .. import state
 from ..base import Operator
 from ..context import needed_character
-from ..feedback import refuse
 from .placing import Placing
 
 _LOOKING_AROUND = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "MOUSESMARTZOOM", "NDOF", "NUMPAD")
@@ -47,6 +45,7 @@ class LIPSYNC_OT_make_face(Operator):
     bl_label = "Make Face"
     bl_options = {"REGISTER", "UNDO"}
     needs = _check_ready
+    leaves_notes = True
 
     size: FloatProperty(
         name="Size", description="Of all movements", default=1, min=SIZES[0], max=SIZES[1], options={"SKIP_SAVE"}
@@ -68,8 +67,7 @@ class LIPSYNC_OT_make_face(Operator):
     def _make(self, head: Head) -> list[Message]:
         marks = Marks.of(json.loads(self.marks)) if self.marks else None
         without = [part for part in PARTS if not getattr(self, part)]
-        state.last_messages[:] = make_face(head, marks, without, self.size)
-        return state.last_messages
+        return make_face(head, marks, without, self.size)
 
     def invoke(self, context: Any, event: Event) -> set[Any]:
         end_preview()
@@ -81,7 +79,7 @@ class LIPSYNC_OT_make_face(Operator):
             if view is None or (is_sure and not (self.place or event.shift)):
                 return self.finished(self._make(head))
         except LipSyncError as error:
-            return refuse(self, error)
+            return self.refused(error)
         self._placing = Placing(head, view)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -107,7 +105,7 @@ class LIPSYNC_OT_make_face(Operator):
             try:
                 return self.finished(self._make(placing.head))
             except LipSyncError as error:
-                return refuse(self, error)
+                return self.refused(error)
         # Alt with the left button stands in for a middle one.
         orbits = event.type == "LEFTMOUSE" and event.alt and context.preferences.inputs.use_mouse_emulate_3_button
         if (event.type.startswith(_LOOKING_AROUND) or orbits) and placing.is_under(event):
