@@ -23,6 +23,7 @@ class Eye:
     lids: Floats  # (K, 2, 3) the upper and the lower lid's edge, from corner to corner by rising x
     is_open: bool  # or else it is painted on, or modelled as a part of the skin
     is_lidded: bool = False  # its lids lie on a ball
+    is_plate: bool = False  # it lies on unbroken skin, and has no lids
     brow: float = 0.0  # its height
     balls: tuple[int, ...] = ()  # the pieces that turn
     lashes: tuple[int, ...] = ()
@@ -129,6 +130,12 @@ class _Face:
         balls = self.depth(self.balls, window)
         return bool((balls < skin).any(axis=1).sum() < 0.8 * (balls < self.far).any(axis=1).sum())
 
+    def _is_plate(self, window: Window, skin: Floats, opening: Mask) -> bool:
+        """All of it is in view, and stands hardly off the skin."""
+        balls = self.depth(self.balls, window)
+        off, is_whole = (skin - balls)[opening], (balls < skin).sum() > 0.9 * (balls < self.far).sum()
+        return bool(is_whole and (off > 0).mean() > 0.9 and off.max() < 0.15 * opening.any(axis=0).sum() * window.pixel)
+
     def open_eyes(self, near: tuple[float, float, float] | None) -> list[Eye]:
         """The likeliest pair. `near` has how far aside and how high one must be, and how nearly."""
         (openings, balls), middle, best, pair = (
@@ -181,7 +188,8 @@ class _Face:
             return None
         columns = np.flatnonzero(opening.any(axis=0))
         rows = np.array([len(opening) - opening[::-1, columns].argmax(axis=0), opening[:, columns].argmax(axis=0) - 1])
-        if not (is_lidded := self._is_lidded(window, skin)):
+        is_lidded, is_plate = self._is_lidded(window, skin), self._is_plate(window, skin, opening)
+        if not (is_lidded or is_plate):
             # The white of an anime eye is a hollow in the skin, which begins where that bends the most.
             bend = np.pad(skin[4:] + skin[:-4] - 2 * skin[2:-2], ((2, 2), (0, 0)))
             steps = np.array([1, -1])[:, None, None] * np.arange(int(0.25 * np.ptp(rows)) + 1)[:, None]
@@ -198,7 +206,7 @@ class _Face:
             return None
         # The corners lie a little beyond what is seen of them.
         ends = lids[[0, -1]].mean(axis=1, keepdims=True) + np.array([[[-0.04, 0, 0]], [[0.04, 0, 0]]]) * wide
-        return Eye(np.vstack([ends[:1].repeat(2, axis=1), lids, ends[1:].repeat(2, axis=1)]), True, is_lidded)
+        return Eye(np.vstack([ends[:1].repeat(2, axis=1), lids, ends[1:].repeat(2, axis=1)]), True, is_lidded, is_plate)
 
     def usual_place(self) -> tuple[float, float, float, float]:
         """Aside, height, half width and half height of eyes that are no more than painted, or shut."""

@@ -17,6 +17,7 @@ from .unfolding import normals_of, unfolded
 from .upper_face import EyeRegion
 
 AROUND_THE_EYES = ("eye", "brow", "cheekSquint")
+_UP_TO_THE_EYES = (*AROUND_THE_EYES, "cheek", "nose", "mouthSmile")
 
 
 class Sculptor:
@@ -57,6 +58,10 @@ class Sculptor:
             if shape.endswith(side) or not shape.endswith(tuple(self.eye_regions)):
                 offsets[region.moving] += region.offsets(shape.removesuffix(side), size) * len(self.eyes.found) / 2
                 pinned[region.moving] |= region.on_the_edge & shape.startswith("eyeBlink")
+        if shape.startswith(_UP_TO_THE_EYES) and self.eyes.found[0].is_plate:
+            for region in self.eye_regions.values():
+                offsets[region.moving] = region.on_still_skin(offsets[region.moving])
+            return offsets
         under = self.local_offsets("jawOpen", size) if shape == "mouthClose" else 0  # it is never used without that
         offsets = self._unfolded(offsets + under, pinned) - under
         if shape.startswith("eyeBlink"):  # the edges of the lids may give way too, as long as the eye stays shut

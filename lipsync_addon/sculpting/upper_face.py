@@ -48,7 +48,7 @@ class EyeRegion:
             self._depth(self._points, each) for each in (self._skin_triangles, self._ball_triangles)
         )
         self._eyes, self._has_drawn_brow = eyes, bool(eye.brows and not eye.is_lidded)
-        self._lids = self._shutting(eyes)
+        self._lids = self._folding() if eye.is_plate else self._shutting(eyes)
         self.chart = self._chart()
 
     def offsets(self, shape: str, size: float = 1.0) -> Floats:
@@ -57,6 +57,7 @@ class EyeRegion:
             return self._blink
         (levers, grid), eye = learned()[shape], self.eye
         levers = levers * min(np.sqrt(0.75 * eye.half_width / eye.height), 1)  # a tall eye needs less
+        levers = levers * (1, 0.35 if eye.is_plate else 1)  # whose lower edge goes further in a blink
         offsets = size * (self.levered(levers) + self.chart.offsets(grid))
         if self._has_drawn_brow:  # it slides over skin that stays
             brow = np.isin(self._pieces, eye.brows)
@@ -68,7 +69,7 @@ class EyeRegion:
         offsets += self._turned(*_LOOKS[shape]) if shape in _LOOKS else 0
         if eye.is_lidded and eye.balls:
             offsets[:, 1] -= self._sunk(offsets)
-        if shape.startswith("eye"):
+        if shape.startswith("eye") and not eye.is_plate:
             lids = self._skin_triangles[(self._depths[self._skin_triangles] < 0.2).all(axis=1)]
             offsets[self._is_ball, 1] += max(self._showing(offsets, lids) - self._showing(0 * offsets, lids), 0)
         return offsets
@@ -92,8 +93,40 @@ class EyeRegion:
     @cached_property
     def _blink(self) -> Floats:
         offsets = self.levered(np.ones(2))
-        offsets[self._is_ball, 1] = self._showing(offsets, self._skin_triangles)
+        if not self.eye.is_plate:
+            offsets[self._is_ball, 1] = self._showing(offsets, self._skin_triangles)
         return offsets
+
+    def on_still_skin(self, offsets: Floats) -> Floats:
+        """For a plate: the skin stays under it, and it slides on that."""
+        is_own, (x, _, z) = np.isin(self._pieces, [*self.eye.balls, *self.eye.lashes]), self._points.T
+        offsets[self._pieces == self._eyes.skin] *= ease(self._away, 0, self.eye.half_width)[
+            self._pieces == self._eyes.skin, None
+        ]
+        after = self._window.sampled(self._skin, x + offsets[:, 0], z + offsets[:, 2])
+        offsets[is_own, 1] = (after - self._window.sampled(self._skin, x, z))[is_own]
+        return offsets
+
+    @cached_property
+    def _away(self) -> Floats:
+        """From the opening, as seen from the front."""
+        eye, (x, _, z) = self.eye, self._points.T
+        (_, upper), (_, lower) = eye.lids_at(x)
+        return np.asarray(np.hypot((abs(x - eye.centre[0]) - eye.half_width).clip(0), z - z.clip(lower, upper)))
+
+    def _folding(self) -> tuple[Floats, Floats]:
+        """What stands for each lid of a plate: it is pressed into a line, and its lashes come to lie on that."""
+        x, y, z = self._points.T
+        top, bottom = self.eye.lids_at(x)[:, 1]
+        is_lash, place = np.isin(self._pieces, self.eye.lashes), (z - bottom) / (top - bottom).clip(1e-9)
+        place = np.where(is_lash, place > 0.35, place.clip(0, 1))
+        across = ((x - self.eye.centre[0]) / self.eye.half_width).clip(-1, 1)
+        line = self.eye.centre[2] - 0.22 * self.eye.height * (1 - across**2)
+        upper, lower = np.zeros((2, len(x), 3))
+        upper[:, 2], lower[:, 2] = np.array([place, 1 - place]) * (line - [top, bottom]) * (is_lash | self._is_ball)
+        self._depths = (y - self._window.sampled(self._skin, x, z)) / self.eye.half_width
+        self.on_the_edge = is_lash | self._is_ball
+        return upper, lower
 
     def _sunk(self, offsets: Floats) -> Floats:
         """How far skin that lay over the eyeball would go into it. A large ball reaches up under the brow."""
@@ -201,8 +234,7 @@ class EyeRegion:
         top, bottom, gap = eye.lids[..., 2].max(), eye.lids[..., 2].min(), eye.brow - eye.lids[..., 2].max()
         heights = [bottom - 2 * unit, bottom, top, eye.brow, eye.brow + 2.2 * unit]
         up = np.interp(z, heights, [-1.15, -0.25, -0.05, 0.3, 1.15])
-        (_, upper), (_, lower) = eye.lids_at(x)
-        away = np.hypot((abs(x - eye.centre[0]) - eye.half_width).clip(0), z - z.clip(lower, upper))
+        away = self._away
         alive = (
             ease(away, 0, 0.7 * gap)
             * ~np.isin(self._pieces, [*eye.balls, *eye.lashes])
@@ -239,6 +271,8 @@ class EyeRegion:
         if oval := _ellipsoid(own, np.linalg.norm(own - centre, axis=1) / radius):  # which turns within its own form
             pivot, turn = middle + half * oval[0], np.linalg.inv(oval[1]) @ turn @ oval[1]
         offsets[self._is_ball] = transformed(ball - pivot, turn) + pivot - ball
+        if self.eye.is_plate and len(self.eye.balls) > 1:  # the widest is the white, which the iris keeps within
+            offsets *= 0.5 * (self._pieces != self.eye.balls[0])[:, None]
         return offsets
 
 

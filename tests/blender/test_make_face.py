@@ -12,6 +12,7 @@ from shots import said
 from spoken import monologue
 
 from lipsync_addon import api
+from lipsync_addon.blender import sample
 from lipsync_addon.blender.rig import character_of
 from lipsync_addon.blender.sculpt import making
 from lipsync_addon.cli import main
@@ -335,3 +336,22 @@ def test_the_jaw_line_stays_smooth_as_the_jaw_drops():
     sideways = (seen(head) - rest)[:, 0]
     is_far = np.linalg.norm(rest - (0, -0.9, LEVEL), axis=1) > 3.2 * HALF_WIDTH
     assert abs(np.diff(sideways[edges[is_far[edges].all(axis=1)]])).max() < 0.002
+
+
+def test_eyes_that_lie_on_the_skin_close_into_a_line_and_leave_the_brows_alone(scene):
+    character = sample.add_character(scene)
+    for part in (part for part in character.children if part.data.shape_keys):
+        part.shape_key_clear()
+    api.make_face(character)
+
+    def shapes(name):
+        keys = bpy.data.objects[name].data.shape_keys.key_blocks
+        rest, shut = (
+            np.array([each.co for each in keys.get(key, keys[0]).data]) for key in (keys[0].name, "eyeBlinkLeft")
+        )
+        return rest[rest[:, 0] > 0], shut[rest[:, 0] > 0]
+
+    rest, shut = shapes("Eyes")
+    middle = abs(rest[:, 0] - rest[:, 0].mean()) < 0.1 * np.ptp(rest[:, 0])
+    assert np.ptp(shut[middle, 2]) < 0.05 * np.ptp(rest[middle, 2])
+    assert all(np.array_equal(*shapes(name)) for name in ("Brows", "Face"))
