@@ -159,7 +159,7 @@ def edit(
     line: str | None = None,
     channel: str | None = None,
 ) -> "Editor":
-    """What edits the recording of a strip or a file, which is analysed first if need be. See docs/scripting.md.
+    """What edits the recording of a strip or a file, which is analysed first if need be. See docs/reference/python.md.
 
     Where a strip is baked, the mouth follows each edit. For a file, give the arguments that it was baked with.
     Without `settings`, those in the .blend count.

@@ -193,6 +193,25 @@ def click(command: str, kind: str = "VIEW_3D", part: str = "UI", across: float =
     raise LookupError(f"no button for {command}")
 
 
+def choose_file(path: Path) -> Turns:
+    """In the file browser that a click has opened."""
+    yield from until(lambda: area("FILE_BROWSER"))
+    yield from settle(10)
+    chooser = area("FILE_BROWSER").spaces.active.params
+    chooser.directory, chooser.filename = bytes(path.parent), path.name
+    yield from settle(10)
+    yield from click("file.execute", "FILE_BROWSER", "EXECUTE", 0.95)
+    yield from until(lambda: not area("FILE_BROWSER"))
+    yield from idle()
+
+
+def idle() -> Turns:
+    from lipsync_addon.ui.background import BackgroundOperator
+
+    yield from until(lambda: not BackgroundOperator.running)
+    yield from settle()
+
+
 def open_tab(kind: str = "VIEW_3D") -> Turns:
     area(kind).spaces.active.show_region_ui = True
     yield from settle(10)

@@ -1,1 +1,1 @@
-"""The recipe for the speech network's weights. See docs/speech.md."""
+"""The recipe for the speech network's weights. See docs/contributing/training.md."""

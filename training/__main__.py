@@ -1,4 +1,4 @@
-"""Rebuilds the speech network's weights. Run again, it goes on from its checkpoints. See docs/training.md."""
+"""Rebuilds the speech network's weights, going on from any checkpoints. See docs/contributing/training.md."""
 
 import argparse
 from pathlib import Path
@@ -9,7 +9,9 @@ from training import derived, models, recipe, sources, witness
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-    parser.add_argument("corpus", type=Path, help="a folder with the recordings that docs/training.md lists")
+    parser.add_argument(
+        "corpus", type=Path, help="a folder with the recordings that docs/contributing/training.md lists"
+    )
     parser.add_argument("--cache", type=Path, default=Path("build/training"), help="for downloads and checkpoints")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()

@@ -64,7 +64,7 @@ def file_names(path: Path, clips: Iterable[str]) -> list[str]:
 
 
 def clip_list(path: Path, speaker: str, fps: float, clips: Sequence[Clip], files: Sequence[str]) -> bytes:
-    """The JSON file. Its layout is in docs/export.md."""
+    """The JSON file. Its layout is in docs/reference/formats.md."""
 
     def timed(items: Iterable[Any], *fields: str) -> list[dict[str, Any]]:
         values = ({name: getattr(each, name) for name in ("start", "end", *fields)} for each in items)

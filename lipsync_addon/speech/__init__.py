@@ -1,4 +1,4 @@
-"""Hears the mouth shapes in a sound, in any language. See docs/speech.md."""
+"""Hears the mouth shapes in a sound, in any language. See docs/contributing/methods.md."""
 
 from .analysis import analyse
 

@@ -1,7 +1,7 @@
 """How hard a voice works, a phrase at a time: -1 for a whisper, 0 for ordinary speech and 1 for a shout.
 
 Only ratios within the sound count, never its gain. Each sign alone is also found in some ordinary voice or on some
-telephone, so a phrase leaves 0 only when several agree. See docs/voices.md.
+telephone, so a phrase leaves 0 only when several agree. See docs/contributing/methods.md.
 """
 
 import math

@@ -75,18 +75,14 @@ def test_a_bad_sound_in_a_worker_is_named_and_nothing_is_baked(scene, tmp_path, 
     assert not any(each.folder.exists() for each in started)
 
 
-def test_where_no_program_can_be_started_one_blender_does_it_all(alone, started, monkeypatch):
-    def refuse(*_arguments, **_options):
-        raise PermissionError(1, "Operation not permitted")
-
-    monkeypatch.setattr(worker.subprocess, "Popen", refuse)
-    assert api.analyse(SAMPLES / "english.wav").cues == alone["english"]
-
-
-def test_where_a_second_blender_ends_at_once_one_does_it_all(alone, started, monkeypatch):
-    monkeypatch.setattr(worker, "_command", lambda _: [sys.executable, "--version"])
-    assert api.analyse(SAMPLES / "english.wav").cues == alone["english"]
-    assert len(started) == 2
+@pytest.mark.parametrize("command", [["no such program"], [sys.executable, "--version"]])
+def test_where_no_second_blender_starts_one_does_it_all(scene, alone, started, monkeypatch, command):
+    tried = []
+    monkeypatch.setattr(worker, "_command", lambda _: tried.append(command) or command)
+    cast(scene, *(SAMPLES / f"{name}.wav" for name in alone))
+    assert api.bake_dialogue().lines == 2
+    assert {line.name: Takes().cues(line) for line in own_lines(scene)} == alone
+    assert tried
 
 
 def test_a_batch_worker_keeps_to_its_one_core(monkeypatch):

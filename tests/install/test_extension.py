@@ -54,10 +54,19 @@ def test_zip_holds_the_package_at_its_root_and_nothing_compiled(archive):
     assert sum(size for name, size in sizes.items() if name.startswith("sample_assets/")) <= 900_000
 
 
-def test_nothing_in_the_zip_changes_the_module_path(archive):
+@pytest.mark.parametrize(
+    "forbidden",
+    [
+        rb"sys\.path\b|addsitedir",
+        rb"(?<![.\w])(eval|exec)\(",
+        rb"(import|from) (threading|multiprocessing|concurrent)",
+        rb"(import|from) (socket|http|requests|urllib\.request|pip|ensurepip)\b",
+    ],
+)
+def test_the_zip_has_no_code_that_the_platform_forbids(archive, forbidden):
     with zipfile.ZipFile(archive) as opened:
         sources = {name: opened.read(name) for name in opened.namelist() if name.endswith(".py")}
-    assert [name for name, source in sources.items() if re.search(rb"sys\.path\b|addsitedir", source)] == []
+    assert [name for name, source in sources.items() if re.search(forbidden, source)] == []
 
 
 def test_manifest_meets_the_platform_rules_that_validate_leaves_out():

@@ -28,27 +28,10 @@ def shown():
         return shown_line(bpy.context)
 
 
-def idle():
-    yield from w.until(lambda: not BackgroundOperator.running)
-    yield from w.settle()
-
-
-def add_strip():
-    yield from w.click("lipsync.add_sound")
-    yield from w.until(lambda: w.area("FILE_BROWSER"))
-    yield from w.settle(10)
-    chooser = w.area("FILE_BROWSER").spaces.active.params
-    chooser.directory, chooser.filename = bytes(sample.SPEECH.parent), sample.SPEECH.name
-    yield from w.settle(10)
-    yield from w.click("file.execute", "FILE_BROWSER", "EXECUTE", 0.95)
-    yield from w.until(lambda: not w.area("FILE_BROWSER"))
-    yield from w.settle()
-
-
 def polish(start):
     """A hand-set key is marked, Clear asks before it drops it, and Discard Polish takes it out."""
     yield from w.click("lipsync.bake")
-    yield from idle()
+    yield from w.idle()
     shape = bpy.data.objects["Lips"].data.shape_keys.key_blocks["viseme_TH"]
     shape.value = 0.77
     shape.keyframe_insert("value", frame=start + 30)
@@ -57,7 +40,7 @@ def polish(start):
     yield from w.press("ESC")
     assert polished()
     yield from w.click("lipsync.discard_polish", across=0.6)
-    yield from idle()
+    yield from w.idle()
     assert not polished()
 
 
@@ -67,7 +50,7 @@ def without_a_second_blender():
         worker._command = lambda _, program=program: [program]
         analyses = [each.analysis for each in take_store.entries()]
         yield from w.click("lipsync.analyse")
-        yield from idle()
+        yield from w.idle()
         assert [each.analysis for each in take_store.entries()] != analyses
 
 
@@ -87,7 +70,8 @@ def turns():
     w.area("DOPESHEET_EDITOR").type = "SEQUENCE_EDITOR"
     w.unfold("cues")
     yield from w.open_tab()
-    yield from add_strip()
+    yield from w.click("lipsync.add_sound")
+    yield from w.choose_file(sample.SPEECH)
     (strip,) = scene.sequence_editor.strips
     frames = strip_frames(strip)
 
@@ -101,7 +85,7 @@ def turns():
 
     yield from w.hover("VIEW_3D")
     yield from w.click("lipsync.bake")
-    yield from idle()
+    yield from w.idle()
     assert bpy.data.actions
     yield from w.hover("VIEW_3D")
     yield from w.press("Z", ctrl=True)
@@ -121,7 +105,7 @@ def turns():
     assert not BackgroundOperator.running
     assert shown().directions.has_edits
     yield from w.press("RET")
-    yield from idle()
+    yield from w.idle()
     assert not shown().directions.has_edits
 
     yield from without_a_second_blender()

@@ -1,1 +1,1 @@
-"""The recipe for the word lists with which transcripts are read. See docs/transcripts.md."""
+"""The recipe for the word lists with which transcripts are read. See docs/contributing/training.md."""

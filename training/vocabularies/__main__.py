@@ -1,4 +1,4 @@
-"""Rebuilds the English dictionary and the two vocabularies. See docs/training.md."""
+"""Rebuilds the English dictionary and the two vocabularies. See docs/contributing/training.md."""
 
 import argparse
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""The recipe for the model that tells voices apart. See docs/voices.md."""
+"""The recipe for the model that tells voices apart. See docs/contributing/training.md."""

@@ -1,4 +1,4 @@
-"""The face beyond the mouth, from what a character says and hears. docs/face.md gives the sources of the rules."""
+"""The face beyond the mouth, from what a character says and hears. See docs/contributing/methods.md."""
 
 from .captured import captured_columns, captured_parts
 from .context import MARGIN, FaceContext, SpokenLine

@@ -1,4 +1,4 @@
-"""Who speaks when, in one recording of a known number of voices. See docs/voices.md."""
+"""Who speaks when, in one recording of a known number of voices. See docs/contributing/methods.md."""
 
 from collections.abc import Callable
 from itertools import pairwise
