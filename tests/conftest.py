@@ -1,3 +1,6 @@
+from itertools import groupby, pairwise
+from pathlib import Path
+
 import pytest
 
 
@@ -7,6 +10,21 @@ def pytest_addoption(parser):
         action="store_true",
         help="run only the tests marked `every_version`, for an emulated Blender",
     )
+    parser.addoption("--share", type=Path, metavar="FOLDER", help="run only the files that no other run has taken here")
+
+
+def pytest_runtestloop(session):
+    folder = session.config.getoption("--share")
+    if not folder or session.testsfailed:
+        return None
+    for path, items in groupby(session.items, lambda item: item.nodeid.partition("::")[0]):
+        try:
+            (folder / path).mkdir(parents=True)
+        except FileExistsError:
+            continue
+        for item, following in pairwise([*items, None]):
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+    return True
 
 
 def pytest_collection_modifyitems(config, items):

@@ -120,7 +120,10 @@ def test_scripts_for_contributors_exist_and_have_their_options(page):
     for line in (line for line in lines if line.startswith("python") or (page.name == "figures.md" and ".py" in line)):
         names = [
             *re.findall(r"\S+\.py", line),
-            *(f"{name.replace('.', '/')}/__main__.py" for name in re.findall(r"-m (\S+)", line)),
+            *(
+                name.replace(".", "/") + (".py" if "benchmarks" in name else "/__main__.py")
+                for name in re.findall(r"-m (\S+)", line)
+            ),
         ]
         scripts = [
             next(path for path in (ROOT / name, ROOT / "benchmarks" / name, None) if not path or path.exists())

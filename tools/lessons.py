@@ -35,11 +35,15 @@ def picture(name: str) -> w.Turns:
     w.screenshot(IMAGES / f"lesson-{name}.png", w.area("VIEW_3D"))
 
 
+def start() -> w.Turns:
+    yield from w.open_tab()
+    yield from picture("start")
+
+
 def first_line() -> w.Turns:
     scene = bpy.context.scene
     w.unfold("cues")
     yield from w.open_tab()
-    yield from picture("start")
     yield from w.click("lipsync.add_sample")
     yield from bake()
     scene.lipsync.face.enabled = True
@@ -81,7 +85,8 @@ def close_up() -> w.Turns:
     yield from bake()
     scene.frame_set(40)
     assert abs(jaw.location.x - 0.8) < 1e-4
-    w.region("VIEW_3D").data.view_location.x += 1.1
+    view = w.region("VIEW_3D").data
+    view.view_location, view.view_distance = (2.2, 0, -0.3), 1.7 * view.view_distance
     yield from picture("close-up")
 
 
@@ -103,7 +108,7 @@ def game() -> w.Turns:
     yield from w.click("lipsync.assign_channel", across=0.6)
     scene.lipsync.face.enabled = True
     yield from bake()
-    scene.frame_set(96)
+    scene.frame_set(39)
     view = w.region("VIEW_3D").data
     view.view_location.x, view.view_distance = 2.6, 1.4 * view.view_distance
     yield from picture("game")
@@ -117,7 +122,7 @@ def game() -> w.Turns:
         assert [clip["name"] for clip in clips] == [line, "idle", "listening"]
 
 
-LESSONS = {lesson.__name__: lesson for lesson in (first_line, close_up, game)}
+LESSONS = {lesson.__name__: lesson for lesson in (start, first_line, close_up, game)}
 
 if bpy.app.background:
     for lesson_name in sys.argv[1:] or LESSONS:
