@@ -19,6 +19,7 @@ _USUAL = ([0, 0, 0], [0, 0, 0, 1], [1, 1, 1])
 
 def add_clips(file: Path, model: Model) -> None:
     gltf = Gltf.read(file)
+    gltf.thin_normals()
     nodes, meshes = gltf.document["nodes"], gltf.document.get("meshes", [])
     numbers = {
         (model.objects[node["name"]], name): number

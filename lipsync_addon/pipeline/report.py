@@ -1,7 +1,7 @@
 """What a bake tells the user."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,7 +10,8 @@ from ..core.arrays import Floats
 from ..core.edits.rereading import Rereading
 from ..core.messages import LipSyncError, Message, listed
 from ..core.timeline import Frames
-from ..keys.record import END_SOUND, SOUND, Spoken
+from ..keys.keyframes import FRAME
+from ..keys.record import END_SOUND, LINE, SOUND, Spoken
 from ..mapping.retarget import Rig
 from .carry_polish import Carried
 from .line import Line
@@ -90,6 +91,8 @@ class Report:
             )
         if locked := [line.label for line in lines if plan.is_locked(line)]:
             self.notes.append(left_locked(locked))
+        if plan.shot.picked and spoken and self.frames and (over := _locked_within(plan, *self.frames)):
+            self.notes.append(Message("Some of this speech is hidden under a locked line: {names}", names=listed(over)))
 
     def messages(self) -> list[Message]:
         """A summary, then whatever else the user should know."""
@@ -115,6 +118,19 @@ class Report:
         if self.unmatched:
             messages.append(Message("No target of their own: {names}", names=", ".join(self.unmatched)))
         return messages
+
+
+def _locked_within(plan: Plan, first: float, last: float) -> Iterator[str]:
+    """The locked lines that are heard for a good part of these frames, and have keys there."""
+    margin = plan.shot.fps / 2
+    for record in plan.records:
+        for number, old in ((number, old) for number, old in enumerate(record.lines) if old.locked):
+            start, end = old.frames_at(np.array(old.heard))
+            keyed = (curve.speech[curve.speech[:, LINE] == number, FRAME] for curve in record.curves.values())
+            if any(
+                ((frames > max(first + margin, start)) & (frames < min(last - margin, end))).any() for frames in keyed
+            ):
+                yield old.name
 
 
 def no_speech(line: Line) -> LipSyncError:

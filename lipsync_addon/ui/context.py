@@ -110,7 +110,7 @@ def orders(context: Any) -> list[Order]:
 
 
 def current_line(context: Any) -> Line:
-    """The line whose cues are shown: of several, the one under the playhead. Raises with what is missing."""
+    """The line that the panel is about: of several, the one under the playhead. Raises with what is missing."""
     scene = shot_scene(context)
     if settings_of(context).source == "DIALOGUE":
         lines = [line for line in strip_lines(scene) if not line.muted]
@@ -123,6 +123,21 @@ def current_line(context: Any) -> Line:
         lines,
         key=lambda line: (max(line.start - now, now - line.end, 0), line.name != active, not line.casting.speakers),
     )
+
+
+def edited_line(context: Any) -> Line:
+    """The line whose words are shown. Unless a strip is named, that may be another baked one, at the playhead."""
+    line, settings, character = current_line(context), settings_of(context), current_character(context)
+    now = shot_scene(context).frame_current / fps_of(shot_scene(context))
+    if settings.source != "STRIP" or settings.strip or not character or line.start <= now <= line.end:
+        return line
+    here = [
+        each
+        for each in strip_lines(shot_scene(context))
+        if each.id and not each.muted and each.start <= now <= each.end
+    ]
+    baked = {old.id for old in baked_lines(character)} if here else set()
+    return next((each for each in here if each.id in baked), line)
 
 
 def needed_character(context: Context) -> Object:

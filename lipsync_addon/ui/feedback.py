@@ -1,5 +1,6 @@
 """Telling the user: translated reports and wrapped labels."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -32,7 +33,8 @@ def draw_message(layout: Any, context: Context, message: Message, icon: str) -> 
     pixels = (context.region.width if context.region else 300) / (scale or 1) - 70
     letters = int(pixels / _PIXELS_PER_LETTER / (1 if pgettext_iface(message.template).isascii() else 1.8))
     column = layout.column(align=True)
-    for number, line in enumerate(textwrap.wrap(message.render(pgettext_iface), max(letters, 10))):
+    wrapped = textwrap.fill(message.render(pgettext_iface), max(letters, 10))
+    for number, line in enumerate(re.sub(r"\n([。、」]+)", r"\1\n", wrapped).splitlines()):  # no line begins with those
         column.label(text=line, icon="BLANK1" if number else icon, translate=False)
 
 

@@ -66,6 +66,8 @@ def next_bake(context: Context, found: state.Overview) -> Message:
         standing = found.lines.get(line.name)
         if standing and standing.status == Status.LOCKED:
             return Message("Will leave {line} as it is: it is locked", line=line.label)
+        if standing and standing.status == Status.BLOCKED:
+            return Message("Cannot bake {line}: click to see why", line=line.label)
         if standing and standing.has_keys:
             return Message("Will bake {line} again, and keep your polish", line=line.label)
         if settings.source != "DIALOGUE" and character:
@@ -75,9 +77,15 @@ def next_bake(context: Context, found: state.Overview) -> Message:
             if standing
             else Message("{line} has no speaker", line=line.label)
         )
+    gone = sum(each.status == Status.OUT_OF_DATE and not each.is_heard for each in found.lines.values())
+    changed = free - gone if settings.scope == "ALL" else counts[Status.NEW] + counts[Status.OUT_OF_DATE] - gone
+    if gone:
+        return Message(
+            "Will bake {count} line(s), and remove {gone} that are no longer heard", count=changed, gone=gone
+        )
     if settings.scope == "ALL":
         return Message("Will bake all {count} unlocked line(s), and keep your polish", count=free)
-    if changed := counts[Status.NEW] + counts[Status.OUT_OF_DATE]:
+    if changed:
         return Message("Will bake {count} of {total} line(s)", count=changed, total=len(found.lines))
     return Message("Will look for changes, and bake only those")
 
@@ -143,7 +151,9 @@ def _draw_status(layout: Any, context: Context, found: state.Overview) -> None:
         text = pgettext_iface(status.value) + (f": {counts[status]}" if len(found.lines) > 1 else "")
         column.label(text=text, icon=STATUS_ICONS[status], translate=False)
     if counts[Status.OUT_OF_DATE]:
-        draw_message(column, context, Message("Click Bake Lip Sync to update"), "BLANK1")
+        is_one_line = settings_of(context).source == "DIALOGUE" and settings_of(context).scope == "LINE"
+        step = Message("Choose Changed Lines to update") if is_one_line else Message("Click Bake Lip Sync to update")
+        draw_message(column, context, step, "BLANK1")
     draw_polish(layout, context, found)
 
 
@@ -152,6 +162,9 @@ def _draw_notes(layout: Any, context: Context, found: state.Overview) -> None:
     notes = [message for message in state.last_messages if str(message) not in shown]
     if len(notes) > MOST_NOTES:
         notes[MOST_NOTES:] = [Message("{count} more are in the Info editor", count=len(notes) - MOST_NOTES)]
-    box = layout.box() if notes else None
+    if not notes:
+        return
+    box = layout.box()
+    box.label(text="Last result")
     for note in notes:
         draw_message(box, context, note, "ERROR" if isinstance(note, LipSyncError) else "INFO")

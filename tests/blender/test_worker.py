@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+import sys
 import time
 from contextlib import suppress
 from functools import partial
@@ -42,6 +43,11 @@ def test_a_fault_in_the_work_comes_with_its_traceback_and_a_crash_is_one_line():
         run_apart(partial(os._exit, 3))
 
 
+def blender_running(script):
+    program = bpy.app.binary_path
+    return [program, "-b", "--factory-startup", "--python-expr", script] if program else [sys.executable, "-c", script]
+
+
 # The innermost worker says that it is there, and then never returns to Python, as in a long call of `aud`.
 NESTED_WORK = """
 import sys
@@ -59,7 +65,7 @@ def test_workers_their_workers_and_all_temporary_files_end_with_a_blender_that_i
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.settimeout(120)
         script = NESTED_WORK.format(repository=str(Path(__file__).parents[2]), address=server.getsockname())
-        command = [bpy.app.binary_path, "--background", "--factory-startup", "--python-expr", script]
+        command = blender_running(script)
         with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}) as window:
             try:
                 innermost, _ = server.accept()
@@ -73,7 +79,7 @@ def test_workers_their_workers_and_all_temporary_files_end_with_a_blender_that_i
 
 
 KILLED_WHILE_LISTENING = """
-import os, sys
+import bpy, os, sys
 from pathlib import Path
 sys.path.insert(0, {repository!r})
 from lipsync_addon.blender.audio.analysis import turns_in
@@ -86,7 +92,7 @@ os._exit(10 + len(list(Path(os.environ["TMPDIR"]).glob("lipsync-*"))))
 
 def test_the_folder_for_packed_sounds_ends_with_a_blender_that_dies_while_it_listens(tmp_path):
     script = KILLED_WHILE_LISTENING.format(repository=str(Path(__file__).parents[2]))
-    command = [bpy.app.binary_path, "--background", "--factory-startup", "--python-expr", script]
+    command = blender_running(script)
     assert subprocess.run(command, env=os.environ | {"TMPDIR": str(tmp_path)}, timeout=120).returncode == 11
     assert_removed(tmp_path)
 

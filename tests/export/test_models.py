@@ -248,3 +248,21 @@ def test_a_toon_material_keeps_its_name_and_its_image(baked, tmp_path):
 def test_a_prop_that_only_a_constraint_holds_is_named(baked, tmp_path):
     mesh("Hat", []).constraints.new("CHILD_OF").target = baked
     assert "not parented to the character: Hat" in str(api.export(baked, tmp_path / "ann.glb")[1])
+
+
+def test_a_shape_stores_only_the_normals_that_it_turns(scene, tmp_path):
+    bpy.ops.mesh.primitive_uv_sphere_add(segments=64, ring_count=32)
+    head = bpy.context.active_object
+    head.data.shade_smooth()
+    head.data.normals_split_custom_set_from_vertices([(*each.co.xy, each.co.z + 0.05) for each in head.data.vertices])
+    head.shape_key_add(name="Basis")
+    for number, name in enumerate("あいうえお"):
+        (block := head.shape_key_add(name=name, from_mix=False)).value = 0
+        block.data[500 + number].co *= 1.2
+    add_strip(tmp_path, "hello", 11, seconds=3, **line_of("map too map sea map"))
+    api.bake(head, strip="hello")
+    api.export(head, path := tmp_path / "ann.glb")
+    document = Gltf.read(path).document
+    normals = [document["accessors"][each["NORMAL"]] for each in document["meshes"][0]["primitives"][0]["targets"]]
+    assert all(1 < each["sparse"]["count"] < 30 for each in normals)
+    assert miss(path, "hello", HELLO, 11) < CLOSE

@@ -4,7 +4,9 @@ import bpy
 import pytest
 from rig_scenes import mesh
 from shots import add_strip, person, series, slide
+from spoken import line_of
 
+from lipsync_addon import api
 from lipsync_addon.blender import sample
 from lipsync_addon.blender.compat import strip_frames
 from lipsync_addon.blender.rig.character import world_box
@@ -78,3 +80,27 @@ def test_a_dialogue_says_how_many_lines_it_will_bake(scene, tmp_path):
     assert promised() == "Will bake 1 of 3 line(s)"
     scene.lipsync.scope = "ALL"
     assert "all 3 unlocked" in promised()
+    ops.bake()
+    strips[0].mute, scene.lipsync.scope = True, "CHANGED"
+    assert promised() == "Will bake 0 line(s), and remove 1 that are no longer heard"
+
+
+def test_words_follows_the_playhead_to_another_baked_line_and_the_bake_does_not(scene, tmp_path):
+    scene.lipsync.character = person()
+    for name, frame in (("first", 1), ("second", 200)):
+        scene.sequence_editor_create().active_strip = add_strip(tmp_path, name, frame, **line_of("map too"))
+        ops.bake()
+    scene.frame_current = 15
+    ops.set_amount(amount=1.5)
+    assert [len(api.edit(strip=name).take.amounts) for name in ("first", "second")] == [1, 0]
+    assert "second" in promised()
+
+
+@pytest.mark.parametrize(("frame", "is_hidden"), [(1, True), (100, False)])
+def test_a_bake_says_when_a_locked_line_hides_its_speech(scene, tmp_path, frame, is_hidden):
+    scene.lipsync.character = ann = person()
+    add_strip(tmp_path, "first", seconds=3, **line_of("map too map sea map"))
+    ops.bake()
+    ops.lock()
+    notes = api.bake(ann, sample.FOLDER / "english.csv", start=frame).notes
+    assert any("hidden under a locked line: first" in str(note) for note in notes) == is_hidden

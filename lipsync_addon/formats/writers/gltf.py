@@ -3,6 +3,7 @@
 import hashlib
 import json
 import struct
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,8 @@ import numpy as np
 
 from ...core.arrays import Floats
 
-_FLOAT = 5126
+_FLOAT, _UNSIGNED = 5126, 5125
+_UNSEEN_TURN = 0.005  # radians
 _TYPES = {"weights": "SCALAR", "translation": "VEC3", "scale": "VEC3", "rotation": "VEC4"}
 
 
@@ -41,6 +43,33 @@ class Gltf:
             animation["samplers"].append(sampler)
         if animation["channels"]:
             self.document.setdefault("animations", []).append(animation)
+
+    def thin_normals(self) -> None:
+        """Blender stores each shape's normals for every vertex, however little they turn: most of a file."""
+        views, accessors = self.document.get("bufferViews", []), self.document.get("accessors", [])
+        data = [bytes(self.buffer[(start := view.get("byteOffset", 0)) : start + view["byteLength"]]) for view in views]
+        primitives = (each for mesh in self.document.get("meshes", ()) for each in mesh["primitives"])
+        numbers = {target["NORMAL"] for each in primitives for target in each.get("targets", ()) if "NORMAL" in target}
+        users = Counter(each.get("bufferView") for each in accessors)
+        for accessor in (accessors[number] for number in sorted(numbers)):
+            if (view := accessor.get("bufferView")) is None or users[view] > 1 or "sparse" in accessor:
+                continue
+            turns = np.frombuffer(data[view], "<f4").reshape(-1, 3)
+            kept = np.union1d(np.flatnonzero(abs(turns).max(axis=1) > _UNSEEN_TURN), [0]).astype("<u4")
+            if len(kept) < len(turns) / 2:
+                data[view], views[view] = turns[kept].tobytes(), {"buffer": 0}
+                indices = {"bufferView": len(views), "componentType": _UNSIGNED}
+                accessor["sparse"] = {
+                    "count": len(kept),
+                    "indices": indices,
+                    "values": {"bufferView": accessor.pop("bufferView")},
+                }
+                data.append(kept.tobytes())
+                views.append({"buffer": 0})
+        self.buffer = bytearray()
+        for view, content in zip(views, data, strict=True):
+            view |= {"byteOffset": len(self.buffer), "byteLength": len(content)}
+            self.buffer += content + bytes(-len(content) % 4)
 
     def write(self, path: Path) -> None:
         if path.suffix == ".gltf":

@@ -25,7 +25,7 @@ from ...pipeline.load_takes import check_sources
 from .. import state
 from ..background import BackgroundOperator
 from ..base import Operator
-from ..context import current_line
+from ..context import edited_line
 from . import audition
 from .shown_line import ShownLine, shown_line
 
@@ -168,15 +168,15 @@ class LIPSYNC_OT_analyse(BackgroundOperator):
 
     bl_idname = "lipsync.analyse"
     bl_label = "Analyse"
-    needs = current_line
+    needs = edited_line
 
     replace_edits: BoolProperty(
         name="Replace Edits", description="Discard the edits of the cues too", options={"SKIP_SAVE", "HIDDEN"}
     )
 
     def steps(self, context: Context) -> Steps[list[Message]]:
-        yield from measure_strips.measure([current_line(context)])
-        line, takes = current_line(context), Takes()
+        yield from measure_strips.measure([edited_line(context)])
+        line, takes = edited_line(context), Takes()
         hearing = hearing_of(takes)
         yield from check_sources([line])
         yield from hearing.hear([line], fps_of(home_of(line)), afresh=True)

@@ -19,7 +19,7 @@ from ...core.face import GESTURES
 from ...core.messages import LipSyncError
 from ...core.timeline import Cue, Take
 from ...pipeline.line import Line
-from ..context import current_character, current_line, settings_of, shot_scene
+from ..context import current_character, edited_line, settings_of, shot_scene
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ class ShownLine:
 
 
 def editor_of(context: Any) -> Editor:
-    return Editor(current_line(context), context.scene, current_character(context))
+    return Editor(edited_line(context), context.scene, current_character(context))
 
 
 def shown_line(context: Context, with_gestures: bool = False) -> ShownLine:

@@ -13,7 +13,7 @@ from ...core.steps import Steps
 from ...core.vocalisations import KINDS
 from .. import state
 from ..background import BackgroundOperator
-from ..context import current_line
+from ..context import edited_line
 from .shown_line import ShownLine, editor_of, shown_line
 
 MENU = "LIPSYNC_MT_mark_sound"
@@ -25,7 +25,7 @@ class LIPSYNC_OT_mark_sound(BackgroundOperator):
     bl_idname = "lipsync.mark_sound"
     bl_label = "Mark Sound"
     bl_options = {"UNDO"}
-    needs = current_line
+    needs = edited_line
     refresh = state.notice_change
 
     kind: EnumProperty(

@@ -16,7 +16,7 @@ from ...core.voices import MOST_VOICES, find_voice
 from ...speech.text import speakers_in
 from ..background import BackgroundOperator
 from ..base import Operator
-from ..context import current_character, current_line, settings_of
+from ..context import current_character, edited_line, settings_of
 from . import audition
 from .operators import CueOperator, Edit
 from .shown_line import ShownLine, editor_of, shown_line
@@ -34,7 +34,7 @@ class LIPSYNC_OT_split_by_speaker(BackgroundOperator):
     bl_idname = "lipsync.split_by_speaker"
     bl_label = "Split by Speaker"
     bl_options = {"UNDO"}
-    needs = current_line
+    needs = edited_line
 
     voices: IntProperty(
         name="Number of Voices",
@@ -58,7 +58,7 @@ class LIPSYNC_OT_unsplit(Operator):
 
     bl_idname = "lipsync.unsplit"
     bl_label = "Join Voices"
-    needs = current_line
+    needs = edited_line
 
     def run(self, context: Context) -> None:
         editor = editor_of(context)
@@ -123,7 +123,7 @@ class LIPSYNC_OT_give_turn(Edit):
 
 
 def draw_voices(layout: Any, context: Context) -> None:
-    line, shown = current_line(context), None
+    line, shown = edited_line(context), None
     with suppress(LipSyncError):
         shown = shown_line(context)
     if not speakers_in(line.source.transcript):
