@@ -75,7 +75,10 @@ def main() -> int:
     drive = PREFIX / "dosdevices/r:"
     drive.unlink(missing_ok=True)
     drive.symlink_to(launcher.REPOSITORY)
-    return wine(r"C:\python\python.exe", "-c", START, "-m", "not program", "-p", "no:cacheprovider", *sys.argv[1:])
+    code = wine(r"C:\python\python.exe", "-c", START, "-m", "not program", "-p", "no:cacheprovider", *sys.argv[1:])
+    # Wine's console host would live on, and keep a pipe from this command open for ever.
+    subprocess.run([PROGRAMS / "wineserver", "-k"], env=os.environ | {"WINEPREFIX": str(PREFIX)})
+    return code
 
 
 if __name__ == "__main__":
