@@ -91,7 +91,7 @@ class Report:
             )
         if locked := [line.label for line in lines if plan.is_locked(line)]:
             self.notes.append(left_locked(locked))
-        if plan.shot.picked and spoken and self.frames and (over := _locked_within(plan, *self.frames)):
+        if plan.shot.picked and spoken and self.frames and (over := list(_locked_within(plan, *self.frames))):
             self.notes.append(Message("Some of this speech is hidden under a locked line: {names}", names=listed(over)))
 
     def messages(self) -> list[Message]:

@@ -164,7 +164,7 @@ def _draw_notes(layout: Any, context: Context, found: state.Overview) -> None:
         notes[MOST_NOTES:] = [Message("{count} more are in the Info editor", count=len(notes) - MOST_NOTES)]
     if not notes:
         return
-    box = layout.box()
-    box.label(text="Last result")
-    for note in notes:
-        draw_message(box, context, note, "ERROR" if isinstance(note, LipSyncError) else "INFO")
+    header, body = layout.panel("lipsync_notes")
+    header.label(text="Last Result")
+    for note in notes if body else ():
+        draw_message(body, context, note, "ERROR" if isinstance(note, LipSyncError) else "INFO")

@@ -103,4 +103,4 @@ def test_a_bake_says_when_a_locked_line_hides_its_speech(scene, tmp_path, frame,
     ops.bake()
     ops.lock()
     notes = api.bake(ann, sample.FOLDER / "english.csv", start=frame).notes
-    assert any("hidden under a locked line: first" in str(note) for note in notes) == is_hidden
+    assert [str(note).partition(": ")[2] for note in notes if "locked" in str(note)] == ["first"] * is_hidden
