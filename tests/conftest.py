@@ -17,7 +17,9 @@ def pytest_runtestloop(session):
     folder = session.config.getoption("--share")
     if not folder or session.testsfailed:
         return None
-    for path, items in groupby(session.items, lambda item: item.nodeid.partition("::")[0]):
+    files = {path: list(items) for path, items in groupby(session.items, lambda item: item.nodeid.partition("::")[0])}
+    # Those that start programs are the slowest, and would leave one core idle at the end.
+    for path, items in sorted(files.items(), key=lambda file: not file[1][-1].get_closest_marker("program")):
         try:
             (folder / path).mkdir(parents=True)
         except FileExistsError:

@@ -50,12 +50,11 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@every_page
-def test_bold_names_are_on_the_screen(page, scene):
-    shown = WORDING["shown_texts"]()
-    shown = {WORDING["JAPANESE"][text] for text in shown} if ".ja" in page.suffixes else shown
-    names = {text.removesuffix(" (ms)") for text in shown} | {"+"}
-    assert set(re.findall(r"\*\*(.+?)\*\*", prose(page))) - names == set()
+def test_bold_names_are_on_the_screen(scene):
+    english = {text.removesuffix(" (ms)") for text in WORDING["shown_texts"]()} | {"+"}
+    japanese = {WORDING["JAPANESE"].get(text, text) for text in english}
+    for page in PAGES:
+        assert set(re.findall(r"\*\*(.+?)\*\*", prose(page))) <= (japanese if ".ja" in page.suffixes else english), page
 
 
 @every_page

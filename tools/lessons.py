@@ -28,8 +28,7 @@ def add_recording(across: float = 0.4) -> w.Turns:
 
 
 def picture(name: str) -> w.Turns:
-    with w.inside("VIEW_3D", "UI"):
-        bpy.ops.view2d.pan(deltay=-w.HEIGHT if name == "close-up" else w.HEIGHT)
+    yield from w.scroll(w.HEIGHT if name == "close-up" else -w.HEIGHT)
     yield from w.hover("VIEW_3D")
     yield from w.settle(20)
     w.screenshot(IMAGES / f"lesson-{name}.png", w.area("VIEW_3D"))

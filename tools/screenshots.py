@@ -98,8 +98,7 @@ def take(name: str) -> w.Turns:
         bpy.ops.sequencer.view_all() if name == "dialogue" else bpy.ops.anim.scene_range_frame()
         if name.startswith("window"):
             bpy.ops.lipsync.edit_words()
-    with w.inside("VIEW_3D", "UI"):
-        bpy.ops.view2d.pan(deltay=-SCROLLED.get(name, 0))
+    yield from w.scroll(SCROLLED.get(name, 0))
     yield from w.hover("VIEW_3D")
     yield from w.settle(20)
     w.screenshot(IMAGES / f"{name}.png", w.region("VIEW_3D", "UI") if name.endswith("panel") else None)

@@ -183,13 +183,30 @@ def click_in_header(command: str, kind: str) -> Turns:
     raise LookupError(f"no button for {command}")
 
 
+def blank_view() -> None:
+    """Without a graphics card, drawing the 3D view takes most of a test's time."""
+    space = area("VIEW_3D").spaces.active
+    space.show_object_viewport_mesh = space.overlay.show_overlays = space.show_gizmo = False
+    space.show_region_toolbar, bpy.context.preferences.system.use_region_overlap = False, False
+
+
+def expect(height: int) -> None:
+    """Saves `find` some time: the sidebar's next button is about this far above its lower edge."""
+    _last_found["UI"] = region("VIEW_3D", "UI").y + height
+
+
+def scroll(down: int, kind: str = "VIEW_3D", part: str = "UI") -> Turns:
+    with inside(kind, part):
+        bpy.ops.view2d.pan(deltay=-down)
+    _last_found.pop(part, None)
+    yield from settle()
+
+
 def click(command: str, kind: str = "VIEW_3D", part: str = "UI", across: float = 0.4) -> Turns:
-    for scroll in (-HEIGHT // 2, HEIGHT, 0):
+    for pixels in (HEIGHT // 2, -HEIGHT, 0):
         if (yield from find(command, kind, part, across)):
             return (yield from press("LEFTMOUSE"))
-        with inside(kind, part):
-            bpy.ops.view2d.pan(deltay=scroll)
-        yield from settle()
+        yield from scroll(pixels, kind, part)
     raise LookupError(f"no button for {command}")
 
 

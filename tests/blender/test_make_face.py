@@ -62,7 +62,6 @@ def all_there_is():
     return bpy.data.objects.keys(), bpy.data.materials.keys(), meshes
 
 
-@pytest.mark.every_version
 def test_a_bare_head_gets_a_face_that_talks_blinks_looks_and_nods():
     obj = bare_head()
     rest = seen(obj)

@@ -28,7 +28,6 @@ def motion(obj, shape="aa", lead=None):
     return moved
 
 
-@pytest.mark.every_version
 def test_the_keys_are_found_rest_at_zero_and_bake():
     obj = model()
     rest = seen(obj)

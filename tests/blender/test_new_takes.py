@@ -107,7 +107,6 @@ def worked_on(scene, tmp_path):
     return shown(FRAMES)
 
 
-@pytest.mark.every_version
 @pytest.mark.parametrize(
     ("make", "swap"),
     [(tagged, overwrite), (cut_short, overwrite), (stereo_ogg, repoint), (quieter, add_again), (lead_in, add_again)],

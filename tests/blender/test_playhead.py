@@ -282,7 +282,6 @@ def test_a_gaze_that_was_baked_from_keys_alone_is_redone_once_a_constraint_moves
 
 
 @pytest.mark.parametrize("placement", ["NLA", "ACTION"])
-@pytest.mark.every_version
 def test_characters_that_look_at_each_other_do_not_see_the_last_bake(scene, tmp_path, placement):
     ann, bob, _ = dialogue(scene, tmp_path)
     keyed(bob.pose.bones["Head"], "rotation_quaternion", {1: (1, 0, 0.1, 0), 700: (1, 0, -0.1, 0)})

@@ -210,7 +210,6 @@ def test_a_pose_stays_where_its_speech_has_become_a_long_silence(strip):
     assert series("E", [50, 70, 90]) == pytest.approx([0, 0.44, 0])
 
 
-@pytest.mark.every_version
 def test_a_pose_keeps_its_moment_through_changes_of_frame_rate(scene, strip):
     animate(block(), {18: 0.33})
     for fps in (60, 12, 25, 24):

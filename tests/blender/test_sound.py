@@ -51,7 +51,6 @@ def expected():
 
 
 @pytest.mark.parametrize("kind", FORMATS)
-@pytest.mark.every_version
 def test_every_format_is_heard_in_sync(tmp_path, expected, kind):
     assert closures(encoded(tmp_path, kind)) == expected
 

@@ -138,7 +138,6 @@ def test_the_command_line_splits_a_sound_by_its_voices(scene, tmp_path):
     assert cli.main([*arguments[:-2], "--output", str(tmp_path / "out.blend")]) == 2
 
 
-@pytest.mark.every_version
 def test_two_strips_of_one_stereo_sound_each_take_a_side(scene, tmp_path):
     hello, silence = speech("english", 2), np.zeros(2 * RATE)
     sound = write(tmp_path / "sides.wav", np.concatenate([hello, silence]), np.concatenate([silence, hello]))

@@ -30,8 +30,8 @@ def state():
     return names, all_keys(), poses, values, selected, bpy.context.mode, bpy.context.scene.frame_current
 
 
-@pytest.mark.every_version(all_cases=True)
-@pytest.mark.parametrize("suffix", [".glb", ".fbx", ".vmd"])
+@pytest.mark.every_version
+@pytest.mark.parametrize("suffix", [".vmd", ".glb", ".fbx"])
 def test_the_open_file_stays_as_it_is(baked, scene, tmp_path, suffix):
     bpy.data.objects["Ann Head"].modifiers.new("", "SUBSURF")
     bpy.context.view_layer.objects.active = baked

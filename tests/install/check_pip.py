@@ -26,6 +26,7 @@ def check(requirement, folder, wheel, hears):
 
     samples = site / "lipsync_addon" / "sample_assets"
     source = samples / "english.csv"
+    assert (site / "lipsync_addon" / "speech" / "weights.npz").exists()
     if hears:
         lipsync("convert", samples / "english.wav", "--transcripts", "--to", "csv", "--output-dir", ".")
         source = "english.csv"
@@ -41,7 +42,9 @@ def main():
         subprocess.run(build, check=True)
         (built,) = folder.glob("*.whl")
         for source, requirement in {"wheel": built, "git": f"git+{REPOSITORY.as_uri()}"}.items():
-            check(requirement, folder / source, wheel, hears=source == "wheel")
+            check(
+                requirement, folder / source, wheel, hears=source == "wheel" and launcher.HAS_WHEEL
+            )  # emulated, it takes a minute
             print(f"pip install from {source}: baked")
 
 

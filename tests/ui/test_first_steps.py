@@ -22,7 +22,6 @@ def promised():
     return str(next_bake(bpy.context, state.overview(bpy.context)))
 
 
-@pytest.mark.every_version
 def test_a_sound_is_added_at_the_playhead_and_is_the_one_to_bake(scene, tmp_path):
     add_strip(tmp_path, "earlier")
     scene.lipsync.character, scene.lipsync.strip, scene.frame_current = person(), "earlier", 100
@@ -36,6 +35,7 @@ def test_a_sound_is_added_at_the_playhead_and_is_the_one_to_bake(scene, tmp_path
     assert "it is locked" in promised()
 
 
+@pytest.mark.every_version
 def test_a_file_that_is_no_sound_adds_nothing_and_its_error_stays_in_the_panel(scene, tmp_path):
     (tmp_path / "notes.wav").write_text("not a sound")
     with pytest.raises(RuntimeError, match="not a sound that Blender can play"):

@@ -36,6 +36,7 @@ def polish(start):
     shape.value = 0.77
     shape.keyframe_insert("value", frame=start + 30)
     yield from w.until(polished)
+    w.expect(456)
     yield from w.click("lipsync.clear")
     yield from w.press("ESC")
     assert polished()
@@ -49,7 +50,8 @@ def without_a_second_blender():
     for program in ("/no/such/program", "false"):
         worker._command = lambda _, program=program: [program]
         analyses = [each.analysis for each in take_store.entries()]
-        yield from w.click("lipsync.analyse")
+        with w.inside("VIEW_3D"):
+            bpy.ops.lipsync.analyse("INVOKE_DEFAULT")
         yield from w.idle()
         assert [each.analysis for each in take_store.entries()] != analyses
 
@@ -68,6 +70,7 @@ def turns():
         show_in_sequencer(scene)
         bpy.ops.ed.undo_push(message="Character")
     w.area("DOPESHEET_EDITOR").type = "SEQUENCE_EDITOR"
+    w.blank_view()
     w.unfold("cues")
     yield from w.open_tab()
     yield from w.click("lipsync.add_sound")
@@ -94,13 +97,17 @@ def turns():
     yield from w.press("Z", ctrl=True, shift=True)
     assert bpy.data.actions
 
+    yield from w.scroll(w.HEIGHT)
+    w.expect(495)
     yield from w.click("lipsync.go_to_cue")
     heard = shown().cues[shown().active].viseme
+    w.expect(220)
     yield from w.click("lipsync.set_viseme", across=0.3)
     assert shown().cues[shown().active].viseme != heard
     yield from w.press("Z", ctrl=True)
     assert not shown().directions.has_edits
     yield from w.press("Z", ctrl=True, shift=True)
+    w.expect(78)
     yield from w.click("lipsync.replace_edits")
     assert not BackgroundOperator.running
     assert shown().directions.has_edits
@@ -109,6 +116,8 @@ def turns():
     assert not shown().directions.has_edits
 
     yield from without_a_second_blender()
+    yield from w.scroll(-w.HEIGHT)
+    w.expect(636)
     yield from polish(frames.left)
     scene = bpy.context.scene
     scene.sync_mode, scene.frame_end, scene.frame_current = "NONE", frames.right, frames.left

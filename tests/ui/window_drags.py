@@ -209,6 +209,7 @@ def in_the_sequencer():
 
 
 def turns(folder):
+    w.blank_view()
     scene = bpy.context.scene
     bpy.data.batch_remove(list(bpy.data.objects))
     scene.lipsync.character, scene.frame_end = person(), 100

@@ -11,6 +11,8 @@ from lipsync_addon.ui.background import BackgroundOperator
 
 
 def start(folder):
+    yield from w.scroll(w.HEIGHT)
+    w.expect(200)
     yield from w.click("lipsync.export_clips")
     yield from w.until(lambda: w.area("FILE_BROWSER"))
     yield from w.settle(10)
@@ -21,6 +23,7 @@ def start(folder):
 
 
 def turns(folder):
+    w.blank_view()
     w.unfold("output")
     yield from w.open_tab()
     yield from w.click("lipsync.add_sample")

@@ -129,6 +129,7 @@ def check_editing(editor):
 
 
 def turns(folder):
+    w.blank_view()
     scene = bpy.context.scene
     bpy.data.batch_remove(list(bpy.data.objects))
     scene.lipsync.character, scene.frame_end = person(), 100

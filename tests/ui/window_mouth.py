@@ -41,6 +41,7 @@ def turns():
     with w.inside("VIEW_3D"):
         bpy.ops.mesh.primitive_monkey_add()
         bpy.ops.ed.undo_push(message="Monkey")
+    w.area("VIEW_3D").spaces.active.overlay.show_floor = False
     view = w.region("VIEW_3D").data
     view.view_rotation, view.view_distance = Euler((1.7, 0, 0)).to_quaternion(), 3.6
     view.view_location = (0.3, 0, -0.25)

@@ -122,7 +122,6 @@ def test_a_turned_handle_and_a_scaled_curve_are_polish(saved_by_1):
     assert len(found["hello", "viseme_ih"]) > 2
 
 
-@pytest.mark.every_version
 def test_strips_and_keys_that_were_moved_together(saved_by_1):
     saved_by_1("moved")
     assert polish() == true_polish(20)

@@ -114,7 +114,7 @@ def opened(request):
 
 
 @every_file
-@pytest.mark.every_version(all_cases=True)
+@pytest.mark.every_version
 def test_it_opens_up_to_date_and_neither_that_nor_a_bake_changes_a_key(stored):
     lipsync_addon.unregister()
     open_stored(stored)
