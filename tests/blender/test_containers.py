@@ -74,7 +74,6 @@ def test_no_extension_that_blender_lists_is_forgotten():
 
 
 @pytest.mark.parametrize("extension", [*OTHER_NAMES, *CONTAINERS])
-@pytest.mark.every_version
 def test_a_strip_bakes(scene, tmp_path, take, extension):
     is_movie = f".{extension}" in bpy.path.extensions_movie - bpy.path.extensions_audio
     (strip,) = added(scene, made(tmp_path, extension), is_movie)

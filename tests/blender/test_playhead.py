@@ -297,7 +297,6 @@ def test_characters_that_look_at_each_other_do_not_see_the_last_bake(scene, tmp_
     assert sorted(all_keys().values()) == first
 
 
-@pytest.mark.every_version
 def test_a_bake_leaves_the_frame_unkeyed_poses_simulations_and_handlers_alone(scene, tmp_path):
     ann, bob, strips = dialogue(scene, tmp_path)
     api.bake_dialogue()

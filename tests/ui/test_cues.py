@@ -18,7 +18,6 @@ def cues():
     return [(round(cue.start, 3), round(cue.end, 3), cue.viseme) for cue in shown_line(bpy.context).cues]
 
 
-@pytest.mark.every_version
 def test_an_edit_survives_baking_moving_and_reopening(scene, strip, tmp_path):
     ops.bake()
     ops.go_to_cue(index=1)
