@@ -187,6 +187,7 @@ def blank_view() -> None:
     """Without a graphics card, drawing the 3D view takes most of a test's time."""
     space = area("VIEW_3D").spaces.active
     space.show_object_viewport_mesh = space.overlay.show_overlays = space.show_gizmo = False
+    space.shading.type = "WIREFRAME"
     space.show_region_toolbar, bpy.context.preferences.system.use_region_overlap = False, False
 
 

@@ -9,6 +9,7 @@ from bpy.types import Context
 
 from ..core.messages import LipSyncError, Message
 from . import state
+from .context import found_characters
 from .feedback import refuse, tell
 
 
@@ -30,13 +31,14 @@ class Operator(bpy.types.Operator):
     def poll(cls, context: Context) -> bool:
         try:
             if cls.needs:
-                cls.needs(context)
+                state.check(cls.needs, context)
         except LipSyncError as missing:
             cls.poll_message_set(missing.render(pgettext_tip))
             return False
         return True
 
     def execute(self, context: Context) -> set[Any]:
+        found_characters.clear()  # a script can change a mapping without Blender's knowledge
         try:
             return self.finished(self.run(context) or ())
         except LipSyncError as error:

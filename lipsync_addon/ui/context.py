@@ -15,6 +15,10 @@ from ..blender.storage.settings import SceneSettings
 from ..core.messages import LipSyncError
 from ..pipeline.line import Line
 
+# By a part's `session_uid`, the name and library of its character. Every button asks on every redraw, so this is kept
+# until the scene changes.
+found_characters: dict[int, tuple[str, str | None]] = {}
+
 
 def settings_of(context: Any) -> SceneSettings:
     settings: SceneSettings = context.scene.lipsync
@@ -29,7 +33,13 @@ def current_character(context: Any) -> Object | None:
     objects = context.view_layer.objects
     selected = [obj for obj in (objects.active, *objects.selected[:1]) if obj and obj.type in CHARACTER_TYPES]
     selected.sort(key=lambda obj: not obj.select_get())
-    return character_of(selected[0]) if selected else None
+    if not selected:
+        return None
+    if character := bpy.data.objects.get(found_characters.get(selected[0].session_uid, "")):
+        return character
+    character = character_of(selected[0])
+    found_characters[selected[0].session_uid] = character.name, character.library and character.library.filepath
+    return character
 
 
 def choose_character(context: Any, character: Object) -> None:

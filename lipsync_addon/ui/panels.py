@@ -13,6 +13,7 @@ from ..blender.storage.settings import own_motion
 from ..core.face import NEUTRAL, PARTS
 from ..core.messages import LipSyncError
 from ..playback import STUDY_SETUPS, STYLES
+from . import state
 from .context import current_character, current_line, current_settings, settings_of
 from .controls import draw_controls
 from .cues.panel import draw_cues
@@ -126,6 +127,7 @@ def draw_output(layout: Any, context: Context) -> None:
 
 def _panel(space: str, suffix: str, order: int, name: str, label: str, draw: Any) -> type:
     def draw_or_explain(panel: Any, context: Context) -> None:
+        state.begin_redraw()
         try:
             draw(panel.layout, context)
         except LipSyncError as missing:

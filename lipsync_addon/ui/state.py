@@ -11,7 +11,7 @@ from bpy.types import Context
 from ..blender.bake import plans_of
 from ..core.messages import LipSyncError, Message
 from ..pipeline.status import Standing, Status, has_polish_to_carry, replaced_edits, standings
-from .context import orders
+from .context import found_characters, orders
 from .feedback import redraw
 
 T = TypeVar("T")
@@ -28,6 +28,7 @@ class _Known:
 
 _known: dict[tuple[object, int], _Known] = {}
 _changed_at = [0.0]
+_met: set[object] = set()
 # What the last bake, export or Make Face had to say, shown under the button.
 last_messages: list[Message] = []
 
@@ -47,6 +48,25 @@ def _is_due(known: _Known, now: float, context: Any) -> bool:
     is_stale = _changed_at[0] > known.at or now - known.at > max(FRESH_SECONDS, 100 * known.cost)
     is_busy = now - _changed_at[0] < SETTLED or bool(context.screen and context.screen.is_animation_playing)
     return is_stale and (known.cost < QUICK or not is_busy)
+
+
+def begin_redraw() -> None:
+    """Blender polls the buttons after a panel's `draw`, so the redraw ends with the window's next turn."""
+    _met.clear()
+    if not timers.is_registered(_end_redraw):
+        timers.register(_end_redraw, persistent=True)
+
+
+def _end_redraw() -> None:
+    _met.clear()
+
+
+def check(need: Callable[[Context], object], context: Context) -> None:
+    """Raises with what is missing. Fifty buttons can have the same need, so it is met once for each redraw."""
+    if need not in _met:
+        need(context)
+        if timers.is_registered(_end_redraw):
+            _met.add(need)
 
 
 class Overview(NamedTuple):
@@ -77,6 +97,7 @@ def overview(context: Context) -> Overview:
 @handlers.persistent
 def notice_change(*_arguments: object) -> None:
     _changed_at[0] = time.monotonic()
+    found_characters.clear()
     if _known:
         redraw()
         if not timers.is_registered(_redraw_once_settled):
@@ -91,6 +112,8 @@ def _redraw_once_settled() -> float | None:
 
 
 def forget() -> None:
+    _met.clear()
+    found_characters.clear()
     if _known:
         _known.clear()
         redraw()
@@ -102,7 +125,7 @@ def forget_last_bake(*_arguments: object) -> None:
     forget()
 
 
-TIMERS = (_redraw_once_settled,)
+TIMERS = (_redraw_once_settled, _end_redraw)
 HANDLERS = (
     (handlers.depsgraph_update_post, notice_change),
     (handlers.load_post, forget_last_bake),

@@ -2,7 +2,7 @@
 
 import bpy
 import pytest
-from rig_scenes import mesh
+from rig_scenes import add, mesh
 from shots import add_strip, person, series, slide
 from spoken import line_of
 
@@ -20,6 +20,17 @@ ops = bpy.ops.lipsync
 
 def promised():
     return str(next_bake(bpy.context, state.overview(bpy.context)))
+
+
+def test_the_selected_characters_new_parent_or_name_is_noticed(scene):
+    head = mesh("Head", ["viseme_aa", "viseme_PP", "viseme_oh"])
+    bpy.context.view_layer.objects.active = head
+    assert current_character(bpy.context) == head
+    head.parent = root = add("Root")
+    bpy.context.view_layer.update()
+    assert current_character(bpy.context) == root
+    root.name = "Ann"
+    assert current_character(bpy.context) == root
 
 
 def test_a_sound_is_added_at_the_playhead_and_is_the_one_to_bake(scene, tmp_path):

@@ -1,6 +1,7 @@
 """Run in the real window by test_window.py: a first use, by clicks and keys."""
 
 import threading
+from unittest.mock import patch
 
 import bpy
 import numpy as np
@@ -10,7 +11,7 @@ from lipsync_addon.blender import sample
 from lipsync_addon.blender.compat import show_in_sequencer, strip_frames
 from lipsync_addon.blender.process import worker
 from lipsync_addon.blender.storage import take_store
-from lipsync_addon.ui import state
+from lipsync_addon.ui import context, state
 from lipsync_addon.ui.background import BackgroundOperator
 from lipsync_addon.ui.cues.shown_line import shown_line
 
@@ -56,6 +57,18 @@ def without_a_second_blender():
         assert [each.analysis for each in take_store.entries()] != analyses
 
 
+def redraw_of_many_buttons():
+    """However many there are, the character is not looked for again, and the strips are read only a few times."""
+    yield from w.settle()
+    with (
+        patch.object(context, "character_of", wraps=context.character_of) as searches,
+        patch.object(context, "strip_lines", wraps=context.strip_lines) as readings,
+    ):
+        w.region("VIEW_3D", "UI").tag_redraw()
+        yield
+    assert (searches.call_count, 0 < readings.call_count < 15) == (0, True), readings.call_count
+
+
 def polished():
     with w.inside("VIEW_3D"):
         return any(line.polished for line in state.overview(bpy.context).lines.values())
@@ -98,6 +111,7 @@ def turns():
     assert bpy.data.actions
 
     yield from w.scroll(w.HEIGHT)
+    yield from redraw_of_many_buttons()
     w.expect(495)
     yield from w.click("lipsync.go_to_cue")
     heard = shown().cues[shown().active].viseme
