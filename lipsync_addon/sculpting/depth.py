@@ -36,21 +36,27 @@ class Window(NamedTuple):
 def front_of(points: Floats, triangles: Indices, window: Window) -> tuple[Floats, Indices]:
     """For each pixel the least y, and the triangle that has it. Infinity and -1 where there is none."""
     shape = len(window.z), len(window.x)
-    flat = ((points[:, ::2] - (window.x[0], window.z[0])) / window.pixel)[triangles.T]  # (3, T, 2)
-    low, high = (np.ceil(each).clip(0, shape[::-1]).astype(np.intp) for each in (flat.min(axis=0), flat.max(axis=0)))
-    counts = (high - low).prod(axis=1)
+    x, z = (((points[:, axis] - at[0]) / window.pixel)[triangles.T] for axis, at in ((0, window.x), (2, window.z)))
+    left, right, bottom, top = (
+        np.ceil(end(each, axis=0)).clip(0, most).astype(np.intp)
+        for each, most in ((x, shape[1]), (z, shape[0]))
+        for end in (np.min, np.max)
+    )
+    # Each triangle is listed once for every pixel of its box.
+    counts = (right - left) * (top - bottom)
     owner = np.repeat(np.arange(len(triangles)), counts)
-    row, column = np.divmod(np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner], (high - low)[owner, 0])
-    spot = low[owner] + np.column_stack([column, row])
-    corners = flat[:, owner] - spot
-    first, second = np.roll(corners, -1, axis=0), np.roll(corners, -2, axis=0)
-    areas = first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]  # (3, P) barycentric, unscaled
+    row, column = np.divmod(np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner], (right - left)[owner])
+    row, column = row + bottom[owner], column + left[owner]
+    x, z = x.take(owner, axis=1) - column, z.take(owner, axis=1) - row
+    areas = np.array([x[one] * z[other] - z[one] * x[other] for one, other in ((1, 2), (2, 0), (0, 1))])  # barycentric
     total = areas.sum(axis=0)
-    hit = (areas * np.sign(total) >= -1e-9).all(axis=0) & (abs(total) > 1e-12)
-    owner, pixel = owner[hit], spot[hit, 1] * shape[1] + spot[hit, 0]
-    y = (areas[:, hit] * points[triangles[owner].T, 1]).sum(axis=0) / total[hit]
-    depth, seen, order = np.full(shape, np.inf), np.full(shape, -1), np.argsort(-y)
-    depth.flat[pixel[order]], seen.flat[pixel[order]] = y[order], owner[order]
+    hit = np.flatnonzero((areas * np.sign(total) >= -1e-9).all(axis=0) & (abs(total) > 1e-12))
+    owner, pixel = owner[hit], row[hit] * shape[1] + column[hit]
+    y = (areas.take(hit, axis=1) * points[:, 1].take(triangles.T.take(owner, axis=1))).sum(axis=0) / total[hit]
+    depth, seen = np.full(shape, np.inf), np.full(shape, -1)
+    np.minimum.at(depth.ravel(), pixel, y)
+    is_first = y == depth.take(pixel)
+    seen.put(pixel[is_first], owner[is_first])
     return depth, seen
 
 

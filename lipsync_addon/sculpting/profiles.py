@@ -94,13 +94,12 @@ def gaps_in(profile: Profile, most: int, widest: float, detour: float = DETOUR) 
     reach = int((np.searchsorted(-z, widest - z, side="right") - np.arange(len(z))).max())
     above = np.arange(len(z))[:, None]
     below = np.minimum(above + np.arange(1, reach + 1), len(z) - 1)
-    air = np.hypot(y[above] - y[below], z[above] - z[below])
-    path = np.abs(profile.along[above] - profile.along[below])
-    path = np.where(
-        profile.chain[above] == profile.chain[below], np.minimum(path, profile.around[above] - path), np.inf
-    )
+    y_below, z_below, along_below, chain_below = (each.take(below) for each in (y, z, profile.along, profile.chain))
+    air = np.sqrt((y[above] - y_below) ** 2 + (z[above] - z_below) ** 2)
+    path = np.abs(profile.along[above] - along_below)
+    path = np.where(profile.chain[above] == chain_below, np.minimum(path, profile.around[above] - path), np.inf)
     inside = np.minimum(path, 100 * widest)
-    bulge = np.minimum(y[above], y[below]) - np.minimum.accumulate(y[below], axis=1)  # round a lip is no gap
+    bulge = np.minimum(y[above], y_below) - np.minimum.accumulate(y_below, axis=1)  # round a lip is no gap
     gain = np.where((air <= widest) & (bulge <= 0.15 * air), inside - detour * air, 0)
     found: list[Gap] = []
     while len(found) < most and gain.max() > 0:
@@ -108,7 +107,7 @@ def gaps_in(profile: Profile, most: int, widest: float, detour: float = DETOUR) 
         same = (above < below[upper, column]) & (below > upper)
         deep = same & (gain > 0) & (inside >= 0.65 * inside[upper, column])
         # Narrow, but also in front: between parted lips the throat shows, and is narrower still.
-        cost = np.where(deep, air + 0.35 * np.maximum(y[above], y[below]), np.inf)
+        cost = np.where(deep, air + 0.35 * np.maximum(y[above], y_below), np.inf)
         upper, column = np.unravel_index(cost.argmin(), gain.shape)
         both = [upper, below[upper, column]]
         found.append(Gap(profile.points[both], profile.triangles[both], float(path[upper, column])))

@@ -38,7 +38,7 @@ def current_character(context: Any) -> Object | None:
     if character := bpy.data.objects.get(found_characters.get(selected[0].session_uid, "")):
         return character
     character = character_of(selected[0])
-    found_characters[selected[0].session_uid] = character.name, character.library and character.library.filepath
+    found_characters[selected[0].session_uid] = character.name, getattr(character.library, "filepath", None)
     return character
 
 
