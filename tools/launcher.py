@@ -8,6 +8,7 @@ import json
 import os
 import platform
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -157,7 +158,9 @@ def _debian_root(name: str) -> Path:
 
 def _debian_program() -> Blender:
     root = _debian_root("program")
-    debian.bootstrap(root, "sid", PROGRAM_PACKAGES, "--variant=apt")
+    # A root is read-only, so Python would compile these at every start.
+    compile_scripts = 'chroot "$1" python3 -m compileall -q /usr/share/blender/scripts'
+    debian.bootstrap(root, "sid", PROGRAM_PACKAGES, "--variant=apt", f"--customize-hook={compile_scripts}")
     debian.install(PROGRAM_PACKAGES, root)
     return Blender([*debian.entering(root), "/usr/bin/blender"], True)
 
@@ -187,6 +190,8 @@ def _emulated_python(python: str, suite: str) -> list[str]:
     root = _debian_root(f"amd64-{suite}")
     merge_libraries = 'for d in lib lib64; do [ -L "$1/$d" ] || [ ! -d "$1/$d" ] || cp -a "$1/$d" "$1/usr/"; done'
     options = ["--variant=extract", "--architectures=amd64", f"--extract-hook={merge_libraries}"]
+    if sys.version.startswith(python):
+        options.append(f'--extract-hook={shlex.quote(sys.executable)} -m compileall -q "$1/usr/lib/python{python}"')
     debian.bootstrap(root, suite, ["python3", *WHEEL_LIBRARIES], *options)
     qemu = CACHE / "qemu"  # the host's /usr is out of sight in the root
     if not qemu.exists():

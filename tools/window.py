@@ -183,11 +183,17 @@ def click_in_header(command: str, kind: str) -> Turns:
     raise LookupError(f"no button for {command}")
 
 
-def blank_view() -> None:
+def narrow_view(share: float) -> None:
     """Without a graphics card, drawing the 3D view takes most of a test's time."""
+    with inside("VIEW_3D"):
+        bpy.ops.screen.area_split(direction="VERTICAL", factor=share)
+    area("VIEW_3D").type = "CONSOLE"
+
+
+def blank_view() -> None:
+    narrow_view(0.35)
     space = area("VIEW_3D").spaces.active
     space.show_object_viewport_mesh = space.overlay.show_overlays = space.show_gizmo = False
-    space.shading.type = "WIREFRAME"
     space.show_region_toolbar, bpy.context.preferences.system.use_region_overlap = False, False
 
 

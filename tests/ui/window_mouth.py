@@ -41,6 +41,8 @@ def turns():
     with w.inside("VIEW_3D"):
         bpy.ops.mesh.primitive_monkey_add()
         bpy.ops.ed.undo_push(message="Monkey")
+    if sys.argv[-1] == "--":
+        w.narrow_view(0.49)
     w.area("VIEW_3D").spaces.active.overlay.show_floor = False
     view = w.region("VIEW_3D").data
     view.view_rotation, view.view_distance = Euler((1.7, 0, 0)).to_quaternion(), 3.6
@@ -67,6 +69,7 @@ def turns():
     assert not monkey().data.shape_keys, "one undo did not take the keys away"
     assert bpy.data.objects.keys() == ["Suzanne"]
     assert len(monkey().data.vertices) == 507
+    w.expect(636)
     yield from w.click("lipsync.make_face")
     assert "Tongue" in bpy.data.objects, "one click made no face"
     print("all clicked")
