@@ -58,7 +58,7 @@ def _followed(points: Floats, skin: Indices, start: Floats, crown: float) -> Flo
     shorter, longer = sorted(map(len, halves))
     if shorter < max(8, 0.6 * longer) or np.ptp(line[:, 2]) > 0.35 * np.ptp(line[:, 0]):
         return None
-    if np.ptp(line[:, 0]) < _DENT * crown:  # too small to speak with, so the mouth goes on beyond it
+    if np.ptp(line[:, 0]) < _DENT * crown:  # it is judged as a mouth of a likelier size
         x, z = start[0] + 0.95 * np.ptp(line[:, 0]) * np.linspace(-1, 1, 3), np.full(3, line[:, 2].mean())
         return np.column_stack([x, window.sampled(depth.clip(max=far), x, z), z])
     return line

@@ -64,7 +64,15 @@ def find_mouth(surface: Surface, own: Mask, turn: Floats, sealed: bool = False) 
         found = sorted(found, key=lambda each: each.doubt)[:_SEALED_TRIED]
         found = [each for each in found if not any(_is_under_the_nose(each, other) for other in found)]
         found = [each._replace(doubt=each.doubt - _EYES) for each in found if _has_eyes(surface, each.mouth)] or found
+        found = [each._replace(mouth=_narrowed(surface, each.mouth)) if each.mouth.is_a_pit else each for each in found]
     return _verdict(found)
+
+
+def _narrowed(surface: Surface, pit: MeshMouth) -> MeshMouth:
+    """To the pit's own corners."""
+    corners = np.array([pit.gaps[0].middle, pit.gaps[-1].middle])
+    corners[:, 0] += np.array([-0.1, 0.1]) * pit.half_width
+    return mouth_along(surface, transformed(surface.points, pit.axes), pit.axes, pit.piece, corners, pit.chin)
 
 
 def _verdict(found: list[_Candidate]) -> Finding:

@@ -9,6 +9,7 @@ from ..core.arrays import Floats, Indices
 from ..core.numerics import ease
 from .depth import Window, blurred, front_of
 from .mouth import triangles_near
+from .pits import widening
 from .sculptor import Sculptor
 
 # Lengths are in sizes of the mouth, which is 25 mm on a person.
@@ -36,6 +37,8 @@ def organs_for(sculptor: Sculptor, size: float = 1.0, was_cut: bool = False) -> 
         return []
     room = _Room(sculptor, size, is_hollow)
     organs = [] if has_teeth else [room.teeth(1), room.teeth(-1), room.tongue()]
+    middle, stretch = sculptor.mouth.middle, (1 + 0.7 * widening(sculptor.mouth), 1, 1)
+    organs = [each._replace(points=middle + (each.points - middle) * stretch) for each in organs]
     return [room.off_the_floor(each) for each in organs + [room.bag()] * (is_hollow or not room.is_drawn)]
 
 

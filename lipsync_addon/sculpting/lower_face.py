@@ -5,6 +5,7 @@ import numpy as np
 from ..core.arrays import Floats, Mask
 from ..core.numerics import ease
 from ..core.visemes import SHAPES, TONGUE_UP
+from . import pits
 from .influence import Bearings, bearings_on_skin, below_lips, hinge_of, under_the_nose, weights_of
 from .mouth import MeshMouth
 from .movements import Chart, Movement, learned, mirrored
@@ -39,7 +40,7 @@ class LowerFace:
             np.append(side, np.repeat([-1, 1], count)), *(np.pad(each, (0, 2 * count)) for each in (distance, teeth))
         )
         soft, weights = np.append(pieces.soft[moving], np.ones(2 * count, bool)), weights_of(roots, bearings, mouth)
-        self._soft = soft
+        self._soft, self._side = soft, bearings.side[soft]
         self._jaw = np.where(soft, weights.jaw, np.append(pieces.on_jaw[moving], np.zeros(2 * count)))
         self._closing, self._sinking = weights.closing * soft, weights.sinking * soft
         self._under_the_nose = under_the_nose(roots, mouth)
@@ -66,6 +67,7 @@ class LowerFace:
             share = (self._closing / self._closing.max()).clip(0)
             moved[:, 1] -= 0.5 * np.median(apart[:, 2]) * share * (1 - share)
         moved[:, 1] += self._sinking * 0.9 * max(np.median(apart[:, 2] - surplus[:, 2] - at_rest[:, 2]), 0)
+        moved[self._soft] += pits.skin_offsets(self.mouth, shape, self._points[self._soft], self._side)
         return moved[: len(self.moving)]
 
     def on_jaw(self, shape: str, points: Floats, share: Floats, tongue: Mask, size: float = 1.0) -> Floats:
@@ -74,7 +76,7 @@ class LowerFace:
         offsets = tip + self._swung(points + tip, share, size * _movement(shape).levers)
         if shape == "mouthClose":  # makes way for the lower lip
             offsets[:, 1] += 0.25 * size * self.mouth.smallness**2 * self.mouth.size * share
-        return np.asarray(offsets)
+        return np.asarray(offsets + pits.inside_offsets(self.mouth, shape, points, share))
 
     def levered(self, levers: Floats) -> Floats:
         return self._swung(self._points, self._jaw, levers)

@@ -53,6 +53,7 @@ class MeshMouth:
     chin: Floats  # (3,)
     nose: float | None  # the height of its tip
     head: float = 0.0  # the size of the head above the lips, once a sculptor has measured it
+    rim: Floats | None = None  # (K, 2, 3) the lips around a pit, once its floor has been cut
 
     @property
     def line(self) -> Floats:
@@ -76,6 +77,14 @@ class MeshMouth:
     def is_sealed(self) -> bool:
         """Whether there is no more than a crease or a dent between the lips."""
         return not self.gaps or bool(np.median([gap.path for gap in self.gaps]) < 2 * self.half_width)
+
+    @property
+    def is_a_pit(self) -> bool:
+        """Whether it is modelled open, but with a floor just behind the lips, as Suzanne's is."""
+        if not (self.gaps and self.is_sealed):
+            return False
+        width = self.gaps[-1].middle[0] - self.gaps[0].middle[0]
+        return bool(np.median([gap.size for gap in self.gaps]) > 0.35 * width)
 
     @property
     def size(self) -> float:

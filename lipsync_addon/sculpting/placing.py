@@ -81,7 +81,9 @@ def cut_mouth(surface: Surface, points: Floats, piece: int, sealed: MeshMouth) -
     if not (found := tuple(gaps)):
         return replace(sealed, piece=piece, gaps=())
     ends = np.array([sealed.lips[0], *(gap.ends for gap in found), sealed.lips[-1]])
-    return replace(sealed, piece=piece, lips=smoothed(ends.mean(axis=1, keepdims=True).repeat(2, axis=1)), gaps=found)
+    lips = smoothed(ends.mean(axis=1, keepdims=True).repeat(2, axis=1))
+    is_within_a_pit = sealed.is_a_pit and len(sealed.gaps) > 0.75 * _SLICES
+    return replace(sealed, piece=piece, lips=lips, gaps=found, rim=sealed.lips if is_within_a_pit else None)
 
 
 def _axes(points: Floats, turn: Floats, marks: Floats) -> Floats:

@@ -263,6 +263,18 @@ def test_the_command_gives_suzanne_a_face(tmp_path, capsys):
     pose(aa=1)
     opening = np.array([spot for name, spot in in_view(((0, -0.85), (0.3, 0.2))) if name in ORGANS])
     assert (np.ptp(opening[:, ::2], axis=0) > (0.25, 0.07)).all()
+    for shape, is_open in (
+        ("ou", True),
+        ("FF", True),
+        ("PP", False),
+    ):  # within her own lips, and with no slit beside them
+        pose(**{shape: 1})
+        aside = [abs(spot.x) for name, spot in in_view(((0, -0.8), (0.25, 0.06)), count=61) if name in ORGANS]
+        assert (bool(aside), max(aside, default=0) < 0.13) == (is_open, True)
+    bpy.data.objects["Suzanne"].shape_key_remove(key(bpy.data.objects["Suzanne"], "viseme_aa"))
+    api.make_face(bpy.data.objects["Suzanne"])
+    pose(aa=1)
+    assert shown(((0, -0.85), (0.3, 0.2))) & ORGANS
 
 
 def test_parts_under_empties_of_their_own_and_a_loose_hat_nod_with_the_head():
