@@ -79,7 +79,11 @@ class LowerFace:
         return np.asarray(offsets + pits.inside_offsets(self.mouth, shape, points, share))
 
     def levered(self, levers: Floats) -> Floats:
-        return self._swung(self._points, self._jaw, levers)
+        offsets = self._swung(self._points, self._jaw, levers)
+        # A deep, short jaw would swing back over the throat, and fold it.
+        room = hinge_of(self.mouth)[1] - 0.3 * self.mouth.jaw_length - self._points[:, 1]
+        offsets[:, 1] = offsets[:, 1].clip(max=0.6 * room.clip(0))
+        return offsets
 
     def _unsealed(self, shape: str, size: float) -> Floats:
         skin = size * self.chart.offsets(_movement(shape).grid)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Floats, Mask
+from ..core.arrays import Floats
 from ..core.face import FULL_TURN, HEAD_KEYS
 from ..core.numerics import ease, transformed
 from .eyes import Eyes, find_eyes
@@ -63,18 +63,11 @@ class Sculptor:
                 offsets[region.moving] = region.on_still_skin(offsets[region.moving])
             return offsets
         under = self.local_offsets("jawOpen", size) if shape == "mouthClose" else 0  # it is never used without that
-        offsets = self._unfolded(offsets + under, pinned) - under
-        if shape.startswith("eyeBlink"):  # the edges of the lids may give way too, as long as the eye stays shut
+        offsets = unfolded(self.points, self.surface.triangles, self._normals, offsets + under, pinned) - under
+        if shape.startswith("eyeBlink"):
             region = self.eye_regions[shape.removeprefix("eyeBlink")]
-            for held in (False, region.in_view(offsets[region.moving])):
-                pinned[region.moving] = region.on_the_edge & held
-                freed = self._unfolded(offsets.copy(), pinned)
-                if region.is_as_shut(freed[region.moving], offsets[region.moving]):
-                    return freed
+            offsets[region.moving] = region.with_ball_hidden(offsets[region.moving])
         return offsets
-
-    def _unfolded(self, offsets: Floats, pinned: Mask) -> Floats:
-        return unfolded(self.points, self.surface.triangles, self._normals, offsets, pinned)
 
     def on_jaw(self, shape: str, points: Floats, share: Floats, is_tongue: bool, size: float = 1.0) -> Floats:
         """The same for other points, which have this share in the jaw's swing."""

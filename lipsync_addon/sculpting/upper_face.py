@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices, Mask
+from ..core.arrays import Floats, Indices
 from ..core.face import FULL_TURN
 from ..core.numerics import ease, transformed
 from .depth import Window, blurred, front_of
@@ -54,7 +54,7 @@ class EyeRegion:
     def offsets(self, shape: str, size: float = 1.0) -> Floats:
         """(M, 3) Of the points that are `moving`. `shape` has no side in its name. A blink shuts at any `size`."""
         if shape == "eyeBlink":
-            return self._blink
+            return self.levered(np.ones(2))
         (levers, grid), eye = learned()[shape], self.eye
         levers = levers * min(np.sqrt(0.75 * eye.half_width / eye.height), 1)  # a tall eye needs less
         levers = levers * (1, 0.35 if eye.is_plate else 1)  # whose lower edge goes further in a blink
@@ -78,24 +78,9 @@ class EyeRegion:
         """They are the upper and the lower lid. Both at 1 shut the eye."""
         return np.asarray(levers[0] * self._lids[0] + levers[1] * self._lids[1])
 
-    def in_view(self, offsets: Floats) -> Mask:
-        posed = self._points + offsets
-        front = self._window.sampled(self._depth(posed, self._skin_triangles), *posed.T[::2])
-        return np.asarray(self._is_ball | (posed[:, 1] < front + 0.5 * _THICKNESS * self.eye.half_width))
-
-    def is_as_shut(self, offsets: Floats, blink: Floats) -> bool:
-        if not self.eye.is_open:
-            return bool(abs(offsets - blink)[:, 2].max() < 0.2 * self.eye.height)
-        skin, lids = (self._depth(self._points + each, self._skin_triangles) for each in (offsets, blink))
-        ball = self._depth(self._points + offsets, self._ball_triangles)
-        return bool(((skin > np.minimum(ball, lids + 0.5 * self.eye.half_width)).sum()) <= (lids > ball).sum())
-
-    @cached_property
-    def _blink(self) -> Floats:
-        offsets = self.levered(np.ones(2))
-        if not self.eye.is_plate:
-            offsets[self._is_ball, 1] = self._showing(offsets, self._skin_triangles)
-        return offsets
+    def with_ball_hidden(self, blink: Floats) -> Floats:
+        blink[self._is_ball, 1] += self._showing(blink, self._skin_triangles)
+        return blink
 
     def on_still_skin(self, offsets: Floats) -> Floats:
         """For a plate: the skin stays under it, and it slides on that."""

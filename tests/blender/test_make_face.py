@@ -1,5 +1,7 @@
 """Make Face, by what rays meet on the head as the scene evaluates it."""
 
+from itertools import product
+
 import bpy
 import heads
 import numpy as np
@@ -18,7 +20,8 @@ from lipsync_addon.blender.sculpt import making
 from lipsync_addon.cli import main
 from lipsync_addon.core.arkit import BLEND_SHAPES
 from lipsync_addon.core.visemes import SHAPES
-from lipsync_addon.sculpting.surface import nearest
+from lipsync_addon.sculpting.surface import connected, nearest
+from lipsync_addon.sculpting.unfolding import normals_of
 
 pytestmark = pytest.mark.usefixtures("scene")
 VISEMES, ORGANS = [f"viseme_{shape}" for shape in SHAPES], {"Upper Teeth", "Lower Teeth", "Tongue", "Mouth Bag"}
@@ -55,6 +58,11 @@ def in_view(place, turn=0, count=21):
 
 def shown(place, turn=0):
     return {name for name, _ in in_view(place, turn)}
+
+
+def turns_a_face_over(obj, rest):
+    corners = np.array([each.vertices[:] for each in obj.data.loop_triangles])
+    return ((normals_of(seen(obj), corners) * normals_of(rest, corners)).sum(axis=1) < 0).any()
 
 
 def all_there_is():
@@ -261,13 +269,13 @@ def test_the_command_gives_suzanne_a_face(tmp_path, capsys):
     assert main([*command, "--without", "neck"]) == 0
     bpy.ops.wm.open_mainfile(filepath=output)
     pose(aa=1)
-    opening = np.array([spot for name, spot in in_view(((0, -0.85), (0.3, 0.2))) if name in ORGANS])
+    opening = np.array([spot for name, spot in in_view(((0, -0.85), (0.3, 0.2)), count=61) if name in ORGANS])
     assert (np.ptp(opening[:, ::2], axis=0) > (0.25, 0.07)).all()
     for shape, is_open in (
         ("ou", True),
         ("FF", True),
         ("PP", False),
-    ):  # within her own lips, and with no slit beside them
+    ):  # with no slit beside her own lips
         pose(**{shape: 1})
         aside = [abs(spot.x) for name, spot in in_view(((0, -0.8), (0.25, 0.06)), count=61) if name in ORGANS]
         assert (bool(aside), max(aside, default=0) < 0.13) == (is_open, True)
@@ -275,6 +283,26 @@ def test_the_command_gives_suzanne_a_face(tmp_path, capsys):
     api.make_face(bpy.data.objects["Suzanne"])
     pose(aa=1)
     assert shown(((0, -0.85), (0.3, 0.2))) & ORGANS
+
+
+@pytest.mark.parametrize("levels", [0, 2])
+def test_no_shape_turns_a_face_of_suzanne_over_and_her_lids_shut(levels):
+    bpy.ops.mesh.primitive_monkey_add()
+    obj = bpy.context.object
+    obj.modifiers.new("Finer", "SUBSURF").levels = levels
+    bpy.ops.object.convert(target="MESH")
+    api.make_face(obj, without=["neck"])
+    rest = seen(obj)
+    for name in {*VISEMES, *BLEND_SHAPES} - {"mouthClose"}:
+        pose(**{name.removeprefix("viseme_"): 1})
+        assert not turns_a_face_over(obj, rest), name
+    pieces = connected(len(rest), np.array([each.vertices for each in obj.data.edges]))
+    for blink in (0, 1):
+        pose(eyeBlinkLeft=blink)
+        shown = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        spots = product(np.linspace(0.15, 0.55, 60), [-2], np.linspace(0.05, 0.45, 60))
+        faces = {shown.ray_cast(spot, (0, 1, 0))[3] for spot in spots} - {-1}
+        assert len({pieces[obj.data.polygons[face].vertices[0]] for face in faces}) == 2 - blink
 
 
 def test_parts_under_empties_of_their_own_and_a_loose_hat_nod_with_the_head():
@@ -347,6 +375,7 @@ def test_the_jaw_line_stays_smooth_as_the_jaw_drops():
     sideways = (seen(head) - rest)[:, 0]
     is_far = np.linalg.norm(rest - (0, -0.9, LEVEL), axis=1) > 3.2 * HALF_WIDTH
     assert abs(np.diff(sideways[edges[is_far[edges].all(axis=1)]])).max() < 0.002
+    assert not turns_a_face_over(head, rest)
 
 
 def test_eyes_that_lie_on_the_skin_close_into_a_line_and_leave_the_brows_alone(scene):

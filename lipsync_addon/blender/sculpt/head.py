@@ -64,6 +64,8 @@ class Head:
         objects, (first, *_) = [part.obj for part in self.parts], np.flatnonzero(self._in_piece(mouth.piece))
         owner, index = self._owners[first], first - self._starts[self._owners[first]]
         self._read(objects, [part.obj for part in self._own_parts])
+        for cached in ("posed_points", "_poses"):
+            vars(self).pop(cached, None)
         piece, points = self._surface.pieces[self._surface.joined[self._starts[owner] + index]], self._surface.points
         return cut_mouth(self._surface, transformed(points, mouth.axes), piece, mouth)
 

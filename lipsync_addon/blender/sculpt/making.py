@@ -78,8 +78,8 @@ def make_face(
             _add_organ(organ, sculptor, size, writer, undo)
         writer.drive_loose_parts()
         undo.pop_all()
-    if marks:
-        head.remember(marks, lead)
+    if marks or mouth.rim is not None:  # a pit is no longer found once it is cut
+        head.remember(marks or head.as_posed(mouth.marks()), lead)
     if own_mouth and len(_keys_in(own_mouth) - _keys_in(_mouth_of(lead.obj))) > len(_keys_in(own_mouth)) / 2:
         store_mapping(character_of(lead.obj), own_mouth)  # or a bake would play the new shapes in place of the artist's
     notes += writer.notes.values()
