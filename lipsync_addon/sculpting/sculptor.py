@@ -13,7 +13,7 @@ from .influence import hinge_of
 from .lower_face import LowerFace
 from .mouth import MeshMouth
 from .surface import Surface
-from .unfolding import normals_of, unfolded
+from .unfolding import Unfolder
 from .upper_face import EyeRegion
 
 AROUND_THE_EYES = ("eye", "brow", "cheekSquint")
@@ -63,7 +63,7 @@ class Sculptor:
                 offsets[region.moving] = region.on_still_skin(offsets[region.moving])
             return offsets
         under = self.local_offsets("jawOpen", size) if shape == "mouthClose" else 0  # it is never used without that
-        offsets = unfolded(self.points, self.surface.triangles, self._normals, offsets + under, pinned) - under
+        offsets = self._unfolder.unfolded(offsets + under, pinned) - under
         if shape.startswith("eyeBlink"):
             region = self.eye_regions[shape.removeprefix("eyeBlink")]
             offsets[region.moving] = region.with_ball_hidden(offsets[region.moving])
@@ -91,5 +91,5 @@ class Sculptor:
         return np.asarray(np.cross(np.radians(FULL_TURN) * axis, points - pivot) * share[:, None])
 
     @cached_property
-    def _normals(self) -> Floats:
-        return normals_of(self.points, self.surface.triangles)
+    def _unfolder(self) -> Unfolder:
+        return Unfolder(self.points, self.surface.triangles)

@@ -4,68 +4,77 @@ import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
 
-_RINGS, _EVENING_ROUNDS, _PROJECTING_ROUNDS = 3, 50, 300
+_EVENING_ROUNDS, _PINNED_ROUNDS, _FREE_ROUNDS = 100, 150, 1500
+_MOST_MENDED = 150_000  # faces, over all rounds of one method. On a very dense mesh a fold would take ever longer
 _GIVE = (0.01, 0.5, 0.001)  # of a pinned point along each axis, beside a free one. Lids must stay shut
-_MARGIN = 0.05  # of a face's area, which a projection leaves facing as it did
+_MARGIN = 0.12  # of a face's area, which a projection leaves facing as it did
 
 
 def normals_of(points: Floats, triangles: Indices) -> Floats:
-    first, second, third = points[triangles.T]
+    first, second, third = (points.take(corner, axis=0) for corner in triangles.T)
     return np.asarray(np.cross(second - first, third - first))
 
 
-def unfolded(points: Floats, triangles: Indices, normals: Floats, offsets: Floats, pinned: Mask) -> Floats:
-    """Evening keeps the skin smooth, and projecting mends what that leaves. What is `pinned` gives way last."""
-    touched = np.asarray(offsets.any(axis=1))
-    for mend, held in [(_evened, pinned)] * 4 + [(_projected, pinned)] + [(_projected, np.zeros_like(pinned))] * 2:
-        near = np.flatnonzero(touched[triangles.T].any(axis=0))
-        near = near[_facing(points + offsets, triangles[near], normals[near]) < 0]
-        if not len(near):
-            break
-        for _ in range(_RINGS):
-            touched = np.bincount(triangles[near].ravel(), minlength=len(points)) > 0
-            near = np.flatnonzero(touched[triangles.T].any(axis=0))
-        own, corners = np.unique(triangles[near], return_inverse=True)
-        offsets[own] = mend(points[own], corners.reshape(-1, 3), normals[near], offsets[own], held[own])
-        touched[own] = True
-    return offsets
+class Unfolder:
+    def __init__(self, points: Floats, triangles: Indices) -> None:
+        self._points, self._triangles, self._normals = points, triangles, normals_of(points, triangles)
+        self._least = _MARGIN * (self._normals**2).sum(axis=1)
+        # The triangles of each point, one point after another.
+        self._owned = np.argsort(triangles.ravel(), kind="stable") // 3
+        self._counts = np.bincount(triangles.ravel(), minlength=len(points))
+        self._ends = np.cumsum(self._counts)
 
+    def unfolded(self, offsets: Floats, pinned: Mask) -> Floats:
+        """Evening keeps the skin smooth, and projecting mends what that leaves. What is `pinned` gives way last."""
+        posed, is_moved = self._points + offsets, np.einsum("ni,ni->n", offsets, offsets) > 0
+        near = np.flatnonzero(np.logical_or.reduce([is_moved.take(corner) for corner in self._triangles.T]))
+        evened = projected = 0
+        for _ in range(_EVENING_ROUNDS):
+            near = near[self._facing(posed, near) < 0]
+            if (evened := evened + len(near)) > _MOST_MENDED or pinned[self._triangles[near]].all():
+                break
+            near = self._around(self._even(posed, near, pinned), near)
+        for number in range(_PINNED_ROUNDS + _FREE_ROUNDS):
+            facing = self._facing(posed, near)
+            near = near[facing < self._least[near] / 5]
+            if (projected := projected + len(near)) > _MOST_MENDED or not (facing < 0).any():
+                break
+            near = self._around(self._project(posed, near, pinned if number < _PINNED_ROUNDS else None), near)
+        return np.asarray(posed - self._points)
 
-def _facing(points: Floats, triangles: Indices, normals: Floats) -> Floats:
-    """Below 0 for a face that has turned over."""
-    return np.asarray(np.einsum("ti,ti->t", normals_of(points, triangles), normals))
+    def _facing(self, posed: Floats, faces: Indices) -> Floats:
+        """Below 0 for one that has turned over."""
+        normals = normals_of(posed, self._triangles.take(faces, axis=0))
+        return np.asarray(np.einsum("ti,ti->t", normals, self._normals.take(faces, axis=0)))
 
+    def _around(self, points: Indices, faces: Indices) -> Indices:
+        """These faces, and those of the points."""
+        counts = self._counts[points]
+        rows = np.repeat(self._ends[points] - np.cumsum(counts), counts) + np.arange(counts.sum())
+        return np.union1d(faces, self._owned[rows])
 
-def _evened(points: Floats, triangles: Indices, normals: Floats, offsets: Floats, pinned: Mask) -> Floats:
-    """The corners of each turned face move more nearly alike."""
-    near = np.arange(len(triangles))
-    for _ in range(_EVENING_ROUNDS):
-        corners = triangles[near[_facing(points + offsets, triangles[near], normals[near]) < 0]]
-        counts = np.bincount(corners.ravel(), minlength=len(points)) * ~pinned
-        if not counts.any():
-            break
-        means = offsets[corners].mean(axis=1).repeat(3, axis=0)
-        sums = np.column_stack([np.bincount(corners.ravel(), axis, len(points)) for axis in means.T])
-        offsets[counts > 0] = sums[counts > 0] / counts[counts > 0, None]
-        near = np.flatnonzero(counts[triangles.T].any(axis=0))
-    return offsets
+    def _even(self, posed: Floats, faces: Indices, pinned: Mask) -> Indices:
+        """The corners of each face move more nearly alike. Returns those that it has moved."""
+        corners = self._triangles[faces]
+        own, means, counts = _sums(corners, (posed[corners] - self._points[corners]).mean(axis=1, keepdims=True))
+        is_free = ~pinned[own]
+        posed[own[is_free]] = (self._points[own] + means / counts)[is_free]
+        return np.asarray(own[is_free])
 
-
-def _projected(points: Floats, triangles: Indices, normals: Floats, offsets: Floats, pinned: Mask) -> Floats:
-    """They move the least way that turns it back, as position-based dynamics meets a constraint."""
-    near, least = np.arange(len(triangles)), _MARGIN * (normals**2).sum(axis=1)
-    ways = (offsets**2).sum(axis=0)  # skin gives along the axes on which it moves
-    give = np.where(pinned[:, None], _GIVE, ways / ways.max() + 1e-4)
-    for _ in range(_PROJECTING_ROUNDS):
-        facing = _facing(posed := points + offsets, triangles[near], normals[near])
-        is_short = facing < least[near] / 5
-        if not is_short.any():
-            break
-        near, lack = near[is_short], (least[near] - facing)[is_short]
-        corners = triangles[near]
-        slopes = np.cross(normals[near, None], posed[corners[:, [2, 0, 1]]] - posed[corners[:, [1, 2, 0]]])  # (T, 3, 3)
-        steps, counts = slopes * give[corners], np.bincount(corners.ravel(), minlength=len(points))
+    def _project(self, posed: Floats, faces: Indices, pinned: Mask | None) -> Indices:
+        """They move the least way that turns it back, as position-based dynamics meets a constraint."""
+        corners = self._triangles[faces]
+        places, lack = posed[corners], self._least[faces] - self._facing(posed, faces)
+        slopes = np.cross(self._normals[faces, None], places[:, [2, 0, 1]] - places[:, [1, 2, 0]])
+        steps = slopes * (1 if pinned is None else np.where(pinned[corners, None], _GIVE, 1))
         steps *= (lack / (steps * slopes).sum(axis=(1, 2)).clip(1e-300))[:, None, None]
-        np.add.at(offsets, corners, steps / np.sqrt(counts[corners, None]))
-        near = np.flatnonzero(counts[triangles.T].any(axis=0))
-    return offsets
+        own, sums, counts = _sums(corners, steps)
+        posed[own] += sums / np.sqrt(counts)
+        return own
+
+
+def _sums(corners: Indices, values: Floats) -> tuple[Indices, Floats, Indices]:
+    """The points among (T, 3) corners, the (P, 3) sum of their corners' values, and (P, 1) how many those are."""
+    own, number, counts = np.unique(corners.ravel(), return_inverse=True, return_counts=True)
+    axes = np.broadcast_to(values, (len(corners), 3, 3)).reshape(-1, 3).T
+    return own, np.column_stack([np.bincount(number, axis) for axis in axes]), counts[:, None]

@@ -15,7 +15,7 @@ from .movements import Chart, learned
 from .surface import Surface
 
 _LOOKS = {"eyeLookUp": (0, 1), "eyeLookDown": (0, -1), "eyeLookOut": (1, 0), "eyeLookIn": (-1, 0)}
-_MEETING, _OVERLAP = 0.11, 0.06  # of the opening: how high the lids meet, and by how much the upper one passes that
+_MEETING, _OVERLAP = 0.11, 0.08  # of the opening: how high the lids meet, and by how much the upper one passes that
 _THICKNESS = 0.1  # of a lid, in half widths of its eye
 
 
