@@ -9,7 +9,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler, Vector
 
 # Where Suzanne's mouth is found, roughly.
-MARKS = ((-0.17, -0.71, -0.8), (0.17, -0.71, -0.8), (0, -0.64, -0.95))
+MARKS = ((-0.11, -0.71, -0.8), (0.11, -0.71, -0.8), (0, -0.64, -0.95))
 LIP = Vector((0, -0.69, -0.875))
 
 
