@@ -13,7 +13,7 @@ from .creases import creases
 from .eyes import find_eyes
 from .features import chin_below, is_upside_down, nose_above, strangeness
 from .mouth import MeshMouth, gap_near, smoothed, triangles_near
-from .placing import mouth_along
+from .placing import mouth_along, within_its_pit
 from .profiles import Gap, Profile, gaps_in, profile_of
 from .surface import Surface
 from .views import SQUARE, View, views_of
@@ -64,15 +64,8 @@ def find_mouth(surface: Surface, own: Mask, turn: Floats, sealed: bool = False) 
         found = sorted(found, key=lambda each: each.doubt)[:_SEALED_TRIED]
         found = [each for each in found if not any(_is_under_the_nose(each, other) for other in found)]
         found = [each._replace(doubt=each.doubt - _EYES) for each in found if _has_eyes(surface, each.mouth)] or found
-        found = [each._replace(mouth=_narrowed(surface, each.mouth)) if each.mouth.is_a_pit else each for each in found]
+        found = [each._replace(mouth=within_its_pit(surface, each.mouth)) for each in found]
     return _verdict(found)
-
-
-def _narrowed(surface: Surface, pit: MeshMouth) -> MeshMouth:
-    """To the pit's own corners."""
-    corners = np.array([pit.gaps[0].middle, pit.gaps[-1].middle])
-    corners[:, 0] += np.array([-0.1, 0.1]) * pit.half_width
-    return mouth_along(surface, transformed(surface.points, pit.axes), pit.axes, pit.piece, corners, pit.chin)
 
 
 def _verdict(found: list[_Candidate]) -> Finding:

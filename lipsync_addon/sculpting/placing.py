@@ -31,7 +31,17 @@ def placed_mouth(surface: Surface, own: Mask, turn: Floats, marks: Marks) -> Mes
     drop = middle[2] - chin[2]
     mine = surface.triangles[(np.bincount(surface.pieces, own) > 0)[surface.pieces[surface.triangles[:, 0]]]]
     piece = _skin(points, mine, surface.pieces, np.array([first, second, chin]), max(width, drop))
-    return mouth_along(surface, points, axes, piece, np.array([first, second]), chin)
+    return within_its_pit(surface, mouth_along(surface, points, axes, piece, np.array([first, second]), chin))
+
+
+def within_its_pit(surface: Surface, mouth: MeshMouth) -> MeshMouth:
+    """A cut that ran on beyond the corners of one would look torn. Any other mouth stays as it is."""
+    if not mouth.is_a_pit:
+        return mouth
+    corners = np.array([mouth.gaps[0].middle, mouth.gaps[-1].middle])
+    corners[:, 1:] = corners[:, 1:].mean(axis=0)
+    corners[:, 0] += np.array([-0.1, 0.1]) * mouth.half_width
+    return mouth_along(surface, transformed(surface.points, mouth.axes), mouth.axes, mouth.piece, corners, mouth.chin)
 
 
 def mouth_along(surface: Surface, points: Floats, axes: Floats, piece: int, line: Floats, chin: Floats) -> MeshMouth:
@@ -82,8 +92,7 @@ def cut_mouth(surface: Surface, points: Floats, piece: int, sealed: MeshMouth) -
         return replace(sealed, piece=piece, gaps=())
     ends = np.array([sealed.lips[0], *(gap.ends for gap in found), sealed.lips[-1]])
     lips = smoothed(ends.mean(axis=1, keepdims=True).repeat(2, axis=1))
-    is_within_a_pit = sealed.is_a_pit and len(sealed.gaps) > 0.75 * _SLICES
-    return replace(sealed, piece=piece, lips=lips, gaps=found, rim=sealed.lips if is_within_a_pit else None)
+    return replace(sealed, piece=piece, lips=lips, gaps=found, rim=sealed.lips if sealed.is_a_pit else None)
 
 
 def _axes(points: Floats, turn: Floats, marks: Floats) -> Floats:

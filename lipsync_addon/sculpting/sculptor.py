@@ -50,24 +50,29 @@ class Sculptor:
     def local_offsets(self, shape: str, size: float = 1.0) -> Floats:
         """(V, 3) In the face's axes."""
         if shape in HEAD_KEYS.values():
-            return self.head_turn(shape, self.points)
-        offsets, pinned = np.zeros_like(self.points), np.zeros(len(self.points), bool)
+            return self._unfolder.unfolded(self.head_turn(shape, self.points))
+        offsets = np.zeros_like(self.points)
         if not shape.startswith(AROUND_THE_EYES):
             offsets[self.lower.moving] = self.lower.offsets(shape, size)
         for side, region in self.eye_regions.items() if shape.startswith(AROUND_THE_EYES) else ():
             if shape.endswith(side) or not shape.endswith(tuple(self.eye_regions)):
                 offsets[region.moving] += region.offsets(shape.removesuffix(side), size) * len(self.eyes.found) / 2
-                pinned[region.moving] |= region.on_the_edge & shape.startswith("eyeBlink")
         if shape.startswith(_UP_TO_THE_EYES) and self.eyes.found[0].is_plate:
             for region in self.eye_regions.values():
                 offsets[region.moving] = region.on_still_skin(offsets[region.moving])
             return offsets
         under = self.local_offsets("jawOpen", size) if shape == "mouthClose" else 0  # it is never used without that
-        offsets = self._unfolder.unfolded(offsets + under, pinned) - under
         if shape.startswith("eyeBlink"):
-            region = self.eye_regions[shape.removeprefix("eyeBlink")]
-            offsets[region.moving] = region.with_ball_hidden(offsets[region.moving])
-        return offsets
+            return self._unfolded_blink(offsets, self.eye_regions[shape.removeprefix("eyeBlink")])
+        return np.asarray(self._unfolder.unfolded(offsets + under) - under)
+
+    def _unfolded_blink(self, wanted: Floats, region: EyeRegion) -> Floats:
+        """Where that would open a chink, the lids give only in depth."""
+        blink = self._unfolder.unfolded(wanted)
+        if region.chink(blink[region.moving]) > region.chink(wanted[region.moving]):
+            blink = self._unfolder.unfolded(wanted, give=(0.001, 1, 0.001))
+        blink[region.moving] = region.with_ball_hidden(blink[region.moving])
+        return blink
 
     def on_jaw(self, shape: str, points: Floats, share: Floats, is_tongue: bool, size: float = 1.0) -> Floats:
         """The same for other points, which have this share in the jaw's swing."""

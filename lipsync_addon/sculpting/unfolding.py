@@ -1,13 +1,12 @@
-"""Keeps a shape from turning any face of the mesh over."""
+"""Keeps a shape from turning any face of the mesh over, by as little change as will do."""
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices, Mask
+from ..core.arrays import Floats, Indices
 
-_EVENING_ROUNDS, _PINNED_ROUNDS, _FREE_ROUNDS = 100, 150, 1500
-_MOST_MENDED = 150_000  # faces, over all rounds of one method. On a very dense mesh a fold would take ever longer
-_GIVE = (0.01, 0.5, 0.001)  # of a pinned point along each axis, beside a free one. Lids must stay shut
-_MARGIN = 0.12  # of a face's area, which a projection leaves facing as it did
+_SPREADING_ROUNDS, _ROUNDS = 30, 1500
+_MOST_MENDED = 500_000  # faces, over all rounds. On a very dense mesh a fold would take ever longer
+_MARGIN = 0.05  # of a face's area, which is left facing as it did
 
 
 def normals_of(points: Floats, triangles: Indices) -> Floats:
@@ -24,49 +23,37 @@ class Unfolder:
         self._counts = np.bincount(triangles.ravel(), minlength=len(points))
         self._ends = np.cumsum(self._counts)
 
-    def unfolded(self, offsets: Floats, pinned: Mask) -> Floats:
-        """Evening keeps the skin smooth, and projecting mends what that leaves. What is `pinned` gives way last."""
-        posed, is_moved = self._points + offsets, np.einsum("ni,ni->n", offsets, offsets) > 0
+    def unfolded(self, offsets: Floats, give: tuple[float, ...] = (1, 1, 1)) -> Floats:
+        """`give` is along each axis. Smoothing the offsets would serve too, but drags a lip over the teeth."""
+        wanted, is_moved = self._points + offsets, np.einsum("ni,ni->n", offsets, offsets) > 0
         near = np.flatnonzero(np.logical_or.reduce([is_moved.take(corner) for corner in self._triangles.T]))
-        evened = projected = 0
-        for _ in range(_EVENING_ROUNDS):
-            near = near[self._facing(posed, near) < 0]
-            if (evened := evened + len(near)) > _MOST_MENDED or pinned[self._triangles[near]].all():
+        posed, mended = wanted.copy(), 0
+        for number in range(_ROUNDS):
+            normals = normals_of(posed, self._triangles.take(near, axis=0))
+            facing = np.einsum("ti,ti->t", normals, self._normals.take(near, axis=0))
+            is_short = facing < self._least[near] / 5
+            near, facing = near[is_short], facing[is_short]
+            if (mended := mended + len(near)) > _MOST_MENDED or not (facing < 0).any():
                 break
-            near = self._around(self._even(posed, near, pinned), near)
-        for number in range(_PINNED_ROUNDS + _FREE_ROUNDS):
-            facing = self._facing(posed, near)
-            near = near[facing < self._least[near] / 5]
-            if (projected := projected + len(near)) > _MOST_MENDED or not (facing < 0).any():
-                break
-            near = self._around(self._project(posed, near, pinned if number < _PINNED_ROUNDS else None), near)
+            near = self._around(self._project(posed, near, self._least[near] - facing, give))
+            if number < _SPREADING_ROUNDS:  # so that the change leaves no dent
+                corners = self._triangles[near]
+                own, sums, counts = _sums(corners, (posed[corners] - wanted[corners]).mean(axis=1, keepdims=True))
+                posed[own] = (posed[own] + wanted[own] + sums / counts) / 2
+                near = self._around(own)
         return np.asarray(posed - self._points)
 
-    def _facing(self, posed: Floats, faces: Indices) -> Floats:
-        """Below 0 for one that has turned over."""
-        normals = normals_of(posed, self._triangles.take(faces, axis=0))
-        return np.asarray(np.einsum("ti,ti->t", normals, self._normals.take(faces, axis=0)))
-
-    def _around(self, points: Indices, faces: Indices) -> Indices:
-        """These faces, and those of the points."""
+    def _around(self, points: Indices) -> Indices:
+        """Their faces."""
         counts = self._counts[points]
         rows = np.repeat(self._ends[points] - np.cumsum(counts), counts) + np.arange(counts.sum())
-        return np.union1d(faces, self._owned[rows])
+        return np.unique(self._owned[rows])
 
-    def _even(self, posed: Floats, faces: Indices, pinned: Mask) -> Indices:
-        """The corners of each face move more nearly alike. Returns those that it has moved."""
-        corners = self._triangles[faces]
-        own, means, counts = _sums(corners, (posed[corners] - self._points[corners]).mean(axis=1, keepdims=True))
-        is_free = ~pinned[own]
-        posed[own[is_free]] = (self._points[own] + means / counts)[is_free]
-        return np.asarray(own[is_free])
-
-    def _project(self, posed: Floats, faces: Indices, pinned: Mask | None) -> Indices:
-        """They move the least way that turns it back, as position-based dynamics meets a constraint."""
-        corners = self._triangles[faces]
-        places, lack = posed[corners], self._least[faces] - self._facing(posed, faces)
+    def _project(self, posed: Floats, faces: Indices, lack: Floats, give: tuple[float, ...]) -> Indices:
+        """Moves their corners the least way, as position-based dynamics meets a constraint, and returns those."""
+        places = posed[corners := self._triangles[faces]]
         slopes = np.cross(self._normals[faces, None], places[:, [2, 0, 1]] - places[:, [1, 2, 0]])
-        steps = slopes * (1 if pinned is None else np.where(pinned[corners, None], _GIVE, 1))
+        steps = slopes * give
         steps *= (lack / (steps * slopes).sum(axis=(1, 2)).clip(1e-300))[:, None, None]
         own, sums, counts = _sums(corners, steps)
         posed[own] += sums / np.sqrt(counts)

@@ -15,7 +15,7 @@ from .movements import Chart, learned
 from .surface import Surface
 
 _LOOKS = {"eyeLookUp": (0, 1), "eyeLookDown": (0, -1), "eyeLookOut": (1, 0), "eyeLookIn": (-1, 0)}
-_MEETING, _OVERLAP = 0.11, 0.08  # of the opening: how high the lids meet, and by how much the upper one passes that
+_MEETING, _OVERLAP = 0.11, 0.12  # of the opening: how high the lids meet, and by how much the upper one passes that
 _THICKNESS = 0.1  # of a lid, in half widths of its eye
 
 
@@ -70,16 +70,21 @@ class EyeRegion:
         if eye.is_lidded and eye.balls:
             offsets[:, 1] -= self._sunk(offsets)
         if shape.startswith("eye") and not eye.is_plate:
-            lids = self._skin_triangles[(self._depths[self._skin_triangles] < 0.2).all(axis=1)]
-            offsets[self._is_ball, 1] += max(self._showing(offsets, lids) - self._showing(0 * offsets, lids), 0)
+            offsets[self._is_ball, 1] += self._showing_more(offsets)
         return offsets
 
     def levered(self, levers: Floats) -> Floats:
         """They are the upper and the lower lid. Both at 1 shut the eye."""
         return np.asarray(levers[0] * self._lids[0] + levers[1] * self._lids[1])
 
+    def chink(self, blink: Floats) -> int:
+        """In how many pixels no lid is near the eyeball."""
+        skin = self._depth(self._points + blink, self._skin_triangles)
+        return int((skin > self._ball + self.eye.half_width).sum())
+
     def with_ball_hidden(self, blink: Floats) -> Floats:
-        blink[self._is_ball, 1] += self._showing(blink, self._skin_triangles)
+        """Half way too, where the lids cut the corner of their arc."""
+        blink[self._is_ball, 1] += max(self._showing(blink, self._skin_triangles), 2 * self._showing_more(blink / 2))
         return blink
 
     def on_still_skin(self, offsets: Floats) -> Floats:
@@ -110,7 +115,6 @@ class EyeRegion:
         upper, lower = np.zeros((2, len(x), 3))
         upper[:, 2], lower[:, 2] = np.array([place, 1 - place]) * (line - [top, bottom]) * (is_lash | self._is_ball)
         self._depths = (y - self._window.sampled(self._skin, x, z)) / self.eye.half_width
-        self.on_the_edge = is_lash | self._is_ball
         return upper, lower
 
     def _sunk(self, offsets: Floats) -> Floats:
@@ -135,6 +139,11 @@ class EyeRegion:
         skin, ball = (self._depth(self._points + offsets, each) for each in (lids, self._ball_triangles))
         through = (skin - ball)[(ball < self._far) & (skin < self._far - half)]
         return float(np.clip(through.max(initial=-half) + 0.02 * half, 0, 2 * half))
+
+    def _showing_more(self, offsets: Floats) -> float:
+        """Than at rest, for an eye that is still open."""
+        lids = self._skin_triangles[(self._depths[self._skin_triangles] < 0.2).all(axis=1)]
+        return max(self._showing(offsets, lids) - self._showing(0 * offsets, lids), 0)
 
     def _depth(self, points: Floats, triangles: Indices) -> Floats:
         return front_of(points, triangles, self._window)[0].clip(max=self._far)
@@ -166,9 +175,6 @@ class EyeRegion:
             is_lash | (self._pieces == eyes.skin) | (z < eye.lids[..., 2].max() + self._reach / 2)
         )
         self._depths = depth / half
-        upper, lower = eye.lids_at(x)[:, 1]
-        is_by_the_edge = np.minimum(abs(z - upper), abs(z - lower)) < 0.2 * eye.height
-        self.on_the_edge = (is_by_the_edge & (self._depths < 0.4) & ~is_lash) | self._is_ball | (not eye.is_open)
         # Lids on a ball are thick. What is behind any others is the white of the eye, which stays.
         thick = np.where(is_lash | eye.is_lidded | (not eye.is_open), 0.8, 0.25) * half
         alive = is_lid * ease(depth, 2.5 * thick, thick)

@@ -33,6 +33,8 @@ def draw_main(layout: Any, context: Any) -> None:
     layout.separator(factor=0.5)
     placeholder = character.name if character else pgettext_iface("Character")
     layout.prop(settings, "character", text="", placeholder=placeholder)
+    if character and settings.character not in (None, character):  # the field still holds one that was deleted
+        layout.label(text=character.name, icon="RESTRICT_SELECT_OFF", translate=False)
     draw_summary(layout, context, character)
     layout.separator(factor=0.5)
 

@@ -21,7 +21,7 @@ from lipsync_addon.cli import main
 from lipsync_addon.core.arkit import BLEND_SHAPES
 from lipsync_addon.core.visemes import SHAPES
 from lipsync_addon.sculpting.surface import connected, nearest
-from lipsync_addon.sculpting.unfolding import normals_of
+from lipsync_addon.sculpting.unfolding import Unfolder, normals_of
 
 pytestmark = pytest.mark.usefixtures("scene")
 VISEMES, ORGANS = [f"viseme_{shape}" for shape in SHAPES], {"Upper Teeth", "Lower Teeth", "Tongue", "Mouth Bag"}
@@ -279,10 +279,32 @@ def test_the_command_gives_suzanne_a_face(tmp_path, capsys):
         pose(**{shape: 1})
         aside = [abs(spot.x) for name, spot in in_view(((0, -0.8), (0.25, 0.06)), count=61) if name in ORGANS]
         assert (bool(aside), max(aside, default=0) < 0.13) == (is_open, True)
-    bpy.data.objects["Suzanne"].shape_key_remove(key(bpy.data.objects["Suzanne"], "viseme_aa"))
-    api.make_face(bpy.data.objects["Suzanne"])
-    pose(aa=1)
-    assert shown(((0, -0.85), (0.3, 0.2))) & ORGANS
+    obj = bpy.data.objects["Suzanne"]
+    for name in ("aa", "PP"):
+        pose(**{name: 1})
+        first = seen(obj)
+        obj.shape_key_remove(key(obj, f"viseme_{name}"))
+        api.make_face(obj)
+        pose(**{name: 1})
+        assert abs(seen(obj) - first).max() < 0.005
+
+
+def test_marks_beside_suzannes_lips_do_not_tear_her_cheeks():
+    bpy.ops.mesh.primitive_monkey_add()
+    api.make_face(bpy.context.object, corners=[(-0.15, -0.71, -0.79), (0.15, -0.71, -0.79)], chin=(0, -0.64, -0.94))
+    pose(ou=1)
+    assert 0 < max(abs(spot.x) for name, spot in in_view(((0, -0.8), (0.25, 0.06)), count=61) if name in ORGANS) < 0.09
+
+
+def test_mending_turned_faces_hardly_changes_the_lips(monkeypatch):
+    shapes = []
+    for _ in range(2):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        api.make_face(head := bare_head(), without=["visemes", "eyes", "brows", "inside"])
+        pose(jawOpen=1)
+        shapes.append(seen(head))
+        monkeypatch.setattr(Unfolder, "unfolded", lambda _, offsets: offsets)
+    assert abs(np.subtract(*shapes)).max() < 0.1 * HALF_WIDTH
 
 
 @pytest.mark.parametrize("levels", [0, 2])

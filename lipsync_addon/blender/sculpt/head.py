@@ -1,5 +1,6 @@
 """A head and all that may be in its mouth, read once."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -21,7 +22,7 @@ from .meshes import Part, poses_of, read_part
 
 # These build a new surface, in which the lips are no longer those of the mesh.
 _REBUILDING = ("REMESH", "SKIN")
-_MARKS = "lipsync_marks"  # a custom property of the head, in its own space
+_MARKS, _RIM = "lipsync_marks", "lipsync_mouth_rim"  # custom properties of the head, in its own space
 
 
 class Head:
@@ -69,9 +70,12 @@ class Head:
         piece, points = self._surface.pieces[self._surface.joined[self._starts[owner] + index]], self._surface.points
         return cut_mouth(self._surface, transformed(points, mouth.axes), piece, mouth)
 
-    def remember(self, marks: Marks, part: Part) -> None:
+    def remember(self, marks: Marks, part: Part, mouth: MeshMouth) -> None:
         """So that a key which is made again comes out the same."""
         part.obj[_MARKS] = transformed(self._at_rest(marks.points), np.linalg.inv(part.matrix)).ravel().tolist()
+        if mouth.rim is not None:
+            rim = transformed(mouth.rim.reshape(-1, 3), mouth.axes.T)
+            part.obj[_RIM] = transformed(rim, np.linalg.inv(part.matrix)).ravel().tolist()
 
     @property
     def remembered(self) -> Marks | None:
@@ -82,10 +86,21 @@ class Head:
     def mouth(self, marks: Marks | None) -> MeshMouth:
         """The one at marks in the world, as the head is posed, or else the one that is surely there."""
         if marks:
-            return placed_mouth(self._surface, self._own, self._turn, Marks.of(self._at_rest(marks.points)))
+            return self._with_rim(
+                placed_mouth(self._surface, self._own, self._turn, Marks.of(self._at_rest(marks.points)))
+            )
         if self.finding.mouth and self.finding.sure:
             return self.finding.mouth
         raise LipSyncError.of(self.doubt())
+
+    def _with_rim(self, mouth: MeshMouth) -> MeshMouth:
+        """A pit as it was when its floor had just been cut."""
+        for part in (part for part in self._own_parts if _RIM in part.obj):
+            rim = transformed(transformed(np.reshape(part.obj[_RIM], (-1, 3)), part.matrix), mouth.axes)
+            pit = replace(mouth, lips=rim.reshape(-1, 2, 3))
+            cut = cut_mouth(self._surface, transformed(self._surface.points, mouth.axes), mouth.piece, pit)
+            return replace(cut, rim=pit.lips) if cut.gaps else mouth
+        return mouth
 
     def doubt(self) -> Message:
         """Why no mouth is sure."""

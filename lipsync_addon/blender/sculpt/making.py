@@ -79,7 +79,7 @@ def make_face(
         writer.drive_loose_parts()
         undo.pop_all()
     if marks or mouth.rim is not None:  # a pit is no longer found once it is cut
-        head.remember(marks or head.as_posed(mouth.marks()), lead)
+        head.remember(marks or head.as_posed(mouth.marks()), lead, mouth)
     if own_mouth and len(_keys_in(own_mouth) - _keys_in(_mouth_of(lead.obj))) > len(_keys_in(own_mouth)) / 2:
         store_mapping(character_of(lead.obj), own_mouth)  # or a bake would play the new shapes in place of the artist's
     notes += writer.notes.values()
