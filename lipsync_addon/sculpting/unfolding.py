@@ -5,7 +5,7 @@ import numpy as np
 from ..core.arrays import Floats, Indices
 
 _SPREADING_ROUNDS, _ROUNDS = 30, 1500
-_MOST_MENDED = 500_000  # faces, over all rounds. On a very dense mesh a fold would take ever longer
+_MOST_MENDED = 150_000  # faces, over all rounds. On a very dense mesh a fold would take ever longer
 _MARGIN = 0.05  # of a face's area, which is left facing as it did
 
 
