@@ -31,7 +31,7 @@ def placed_mouth(surface: Surface, own: Mask, turn: Floats, marks: Marks) -> Mes
     drop = middle[2] - chin[2]
     mine = surface.triangles[(np.bincount(surface.pieces, own) > 0)[surface.pieces[surface.triangles[:, 0]]]]
     piece = _skin(points, mine, surface.pieces, np.array([first, second, chin]), max(width, drop))
-    return within_its_pit(surface, mouth_along(surface, points, axes, piece, np.array([first, second]), chin))
+    return mouth_along(surface, points, axes, piece, np.array([first, second]), chin)
 
 
 def within_its_pit(surface: Surface, mouth: MeshMouth) -> MeshMouth:

@@ -271,11 +271,7 @@ def test_the_command_gives_suzanne_a_face(tmp_path, capsys):
     pose(aa=1)
     opening = np.array([spot for name, spot in in_view(((0, -0.85), (0.3, 0.2)), count=61) if name in ORGANS])
     assert (np.ptp(opening[:, ::2], axis=0) > (0.25, 0.07)).all()
-    for shape, is_open in (
-        ("ou", True),
-        ("FF", True),
-        ("PP", False),
-    ):  # with no slit beside her own lips
+    for shape, is_open in (("ou", True), ("FF", True), ("PP", False)):
         pose(**{shape: 1})
         aside = [abs(spot.x) for name, spot in in_view(((0, -0.8), (0.25, 0.06)), count=61) if name in ORGANS]
         assert (bool(aside), max(aside, default=0) < 0.13) == (is_open, True)
@@ -296,15 +292,28 @@ def test_marks_beside_suzannes_lips_do_not_tear_her_cheeks():
     assert 0 < max(abs(spot.x) for name, spot in in_view(((0, -0.8), (0.25, 0.06)), count=61) if name in ORGANS) < 0.09
 
 
+def test_make_mouth_keeps_to_marks_beside_her_lips_since_it_cuts_nothing():
+    bpy.ops.mesh.primitive_monkey_add()
+    obj = bpy.context.object
+    rest = seen(obj)
+    api.make_mouth(obj, corners=[(-0.17, -0.71, -0.8), (0.17, -0.71, -0.8)], chin=(0, -0.64, -0.95))
+    pose(aa=1)
+    assert np.linalg.norm(seen(obj) - rest, axis=1).max() > 0.12
+
+
 def test_mending_turned_faces_hardly_changes_the_lips(monkeypatch):
     shapes = []
     for _ in range(2):
         bpy.ops.wm.read_homefile(use_empty=True)
-        api.make_face(head := bare_head(), without=["visemes", "eyes", "brows", "inside"])
+        bpy.ops.mesh.primitive_monkey_add()
+        head = bpy.context.object
+        head.modifiers.new("Finer", "SUBSURF").levels = 2
+        bpy.ops.object.convert(target="MESH")
+        api.make_face(head, without=["visemes", "eyes", "brows", "inside"])
         pose(jawOpen=1)
         shapes.append(seen(head))
-        monkeypatch.setattr(Unfolder, "unfolded", lambda _, offsets: offsets)
-    assert abs(np.subtract(*shapes)).max() < 0.1 * HALF_WIDTH
+        monkeypatch.setattr(Unfolder, "unfolded", lambda _, offsets, *give: offsets)
+    assert 0 < abs(np.subtract(*shapes)).max() < 0.1 * HALF_WIDTH
 
 
 @pytest.mark.parametrize("levels", [0, 2])

@@ -12,7 +12,7 @@ from ...core.messages import LipSyncError, Message
 from ...core.numerics import transformed
 from ...sculpting.finding import Finding, find_mouth
 from ...sculpting.mouth import Marks, MeshMouth
-from ...sculpting.placing import cut_mouth, placed_mouth
+from ...sculpting.placing import cut_mouth, placed_mouth, within_its_pit
 from ...sculpting.sculptor import Sculptor
 from ...sculpting.surface import nearest, stitched
 from ..rig import character_of, parts
@@ -86,9 +86,8 @@ class Head:
     def mouth(self, marks: Marks | None) -> MeshMouth:
         """The one at marks in the world, as the head is posed, or else the one that is surely there."""
         if marks:
-            return self._with_rim(
-                placed_mouth(self._surface, self._own, self._turn, Marks.of(self._at_rest(marks.points)))
-            )
+            placed = placed_mouth(self._surface, self._own, self._turn, Marks.of(self._at_rest(marks.points)))
+            return self._with_rim(within_its_pit(self._surface, placed) if self._sealed else placed)
         if self.finding.mouth and self.finding.sure:
             return self.finding.mouth
         raise LipSyncError.of(self.doubt())
